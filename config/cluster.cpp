@@ -1,0 +1,196 @@
+#include "config/cluster.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cstring>
+#include <fstream>
+
+namespace labelmesh::config {
+namespace {
+
+constexpr std::size_t max_file_bytes = 1 << 20;
+
+void read(Section& section, Job& job) {
+  section.path("output", job.output);
+  section.choice("task", job.task, {"classification", "regression"});
+  section.integer("seed", job.seed, 0, INT64_MAX);
+}
+
+void read(Section& section, Completion& completion) {
+  section.choice("method", completion.method, {"anchors", "descent"});
+  section.integer("rank", completion.rank, 1, 4096);
+  section.integer("references", completion.references, 0, 8192);
+  section.integer("max_rounds", completion.max_rounds, 0, 1'000'000);
+  section.number("step", completion.step, 1e-30, 1e30);
+}
+
+void read(Section& section, Graph& graph) {
+  section.choice("kind", graph.kind, {"knn", "dense"});
+  section.integer("neighbours", graph.neighbours, 1, 100);
+  section.number("sigma", graph.sigma, 1e-30, 1e30);
+}
+
+void read(Section& section, Propagation& propagation, Task task) {
+  section.choice("method", propagation.method, {"harmonic", "spreading", "poisson"});
+  section.choice("solver", propagation.solver, {"cg", "descent"});
+  section.number("alpha", propagation.alpha, 0.01, 0.9999);
+  section.number("tolerance", propagation.tolerance, 0, 1);
+  section.integer("max_rounds", propagation.max_rounds, 1, 10'000'000);
+  section.number("step", propagation.step, 1e-30, 1e30);
+  section.named_numbers("class_shares", propagation.class_shares, 1e-9, 1e9);
+  if (task == Task::regression && propagation.method != Method::harmonic)
+    section.refuse("method", R"(must be "harmonic" for regression: the others do not keep the scale of the values)");
+  if (task == Task::regression && !propagation.class_shares.empty())
+    section.refuse("class_shares", "has no meaning for regression; remove it");
+}
+
+void read(Section& section, Coding& coding, std::int64_t clients) {
+  section.choice("scheme", coding.scheme, {"mds", "replication", "uncoded", "local"});
+  section.integer("k", coding.k, 1, clients);
+}
+
+void read(Section& section, Faults& faults) {
+  section.number("straggler_probability", faults.straggler_probability, 0, 1);
+  section.duration("straggler_delay", faults.straggler_delay);
+  section.duration("delay_shift", faults.delay_shift);
+  section.duration("delay_mean", faults.delay_mean);
+}
+
+void read_address(Section& section, const std::string& key, Address& address) {
+  std::string text = to_string(address);
+  section.text(key, text);
+  const auto parsed = parse_address(text);
+  if (!parsed) section.refuse(key, R"(must be a host and a port, such as "hub.example:4710")");
+  address = *parsed;
+}
+
+void read(Section& section, Server& server) {
+  read_address(section, "address", server.address);
+  server.listen = server.address;
+  read_address(section, "listen", server.listen);
+}
+
+void read(Section& section, Supervision& supervision) {
+  section.duration("heartbeat_timeout", supervision.heartbeat_timeout);
+  section.duration("patience", supervision.patience);
+  section.integer("max_restarts", supervision.max_restarts, 0, 1000);
+  section.duration("checkpoint_interval", supervision.checkpoint_interval);
+  if (supervision.heartbeat_timeout < Seconds(0.1)) section.refuse("heartbeat_timeout", "must be at least 100ms");
+}
+
+/// A name becomes a folder, a command-line argument and the subject of a certificate.
+void check_name(const Section& section, const std::string& name, const std::vector<Client>& others) {
+  const auto unfit = [](unsigned char c) { return c < ' ' || c == 0x7f || c == '/'; };
+  if (name.empty()) section.refuse("name", R"(is missing; add a line such as name = "north")");
+  if (name.size() > 60 || std::ranges::any_of(name, unfit) || name.front() == '.' || name.front() == '-')
+    section.refuse("name", "must have at most 60 bytes, no slash or control character, and no leading dot or dash");
+  for (const auto* reserved : {"server", "console", "authority", "summary.json", "events.jsonl", "report.html"})
+    if (name == reserved) section.refuse("name", fmt::format(R"(must not be "{}"; choose another)", name));
+  if (std::ranges::find(others, name, &Client::name) != others.end())
+    section.refuse("name", fmt::format(R"("{}" is used twice; give each client its own)", name));
+  if (std::ssize(others) >= max_clients)
+    section.refuse("name", fmt::format("is past the limit of {} clients", max_clients));
+}
+
+Client read_client(Section& section, const std::vector<Client>& others) {
+  Client client;
+  section.text("name", client.name);
+  section.path("data", client.data);
+  section.path("labels", client.labels);
+  section.path("distances", client.distances);
+  section.path("site_key", client.site_key);
+  section.text("host", client.host);
+  section.text("program", client.program);
+  section.choice("start", client.start, {"auto", "manual"});
+  section.integer("threads", client.threads, 1, 4096);
+  section.duration("delay", client.delay);
+  section.number("slowdown", client.slowdown, 1, 1000);
+  section.choice("corrupt", client.corrupt, {"none", "nan", "infinity", "plausible"});
+  check_name(section, client.name, others);
+  for (const auto* key : {"labels", "distances", "site_key"})
+    if (section.has(key) && !client.is_site())
+      section.refuse(key, "needs data beside it; a client without data is a worker");
+  if (client.host.starts_with('-'))
+    section.refuse("host", R"(must be a host as ssh takes it, such as "ml@north.example")");
+  return client;
+}
+
+void read(Section& top, Cluster& cluster) {
+  top.tables("client", [&](Section& section) { cluster.clients.push_back(read_client(section, cluster.clients)); });
+  top.table("job", [&](Section& section) { read(section, cluster.job); });
+  top.table("data", [&](Section& section) { read(section, cluster.data); });
+  top.table("completion", [&](Section& section) { read(section, cluster.completion); });
+  top.table("graph", [&](Section& section) { read(section, cluster.graph); });
+  top.table("propagation", [&](Section& section) { read(section, cluster.propagation, cluster.job.task); });
+  top.table("coding", [&](Section& section) {
+    read(section, cluster.coding, cluster.clients.empty() ? max_clients : std::ssize(cluster.clients));
+  });
+  top.table("privacy", [&](Section& section) {
+    section.choice("sites_see", cluster.privacy.sites_see, {"nothing", "graph", "geometry"});
+    section.path("kits", cluster.kits);
+  });
+  top.table("faults", [&](Section& section) { read(section, cluster.faults); });
+  top.table("train", [&](Section& section) { read(section, cluster.train); });
+  top.table("server", [&](Section& section) { read(section, cluster.server); });
+  top.table("supervision", [&](Section& section) { read(section, cluster.supervision); });
+}
+
+}  // namespace
+
+std::optional<Address> parse_address(std::string_view text) {
+  const auto colon = text.rfind(':');
+  if (colon == 0 || colon == std::string_view::npos) return std::nullopt;
+  Address address{std::string(text.substr(0, colon))};
+  if (address.host.starts_with('[') && address.host.ends_with(']')) address.host = text.substr(1, colon - 2);
+  const auto [end, error] = std::from_chars(text.data() + colon + 1, text.data() + text.size(), address.port);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return address;
+}
+
+std::string to_string(const Address& address) {
+  const bool v6 = address.host.find(':') != std::string::npos;
+  return fmt::format("{}:{}", v6 ? "[" + address.host + "]" : address.host, address.port);
+}
+
+const Client& Cluster::client(std::string_view name) const {
+  const auto found = std::ranges::find(clients, name, &Client::name);
+  if (found == clients.end())
+    throw InputError(R"({} has no client named "{}"; use the name of one of its [[client]] tables)", file.string(),
+                     name);
+  return *found;
+}
+
+std::vector<std::string> Cluster::site_names() const {
+  std::vector<std::string> names;
+  for (const auto& each : clients)
+    if (each.is_site()) names.push_back(each.name);
+  return names;
+}
+
+const std::string& Cluster::setting(std::string_view key) const {
+  const auto found = std::ranges::find(settings, key, &Setting::key);
+  if (found == settings.end()) throw std::out_of_range(fmt::format("no setting {}", key));
+  return found->value;
+}
+
+Cluster parse_cluster(std::string_view text, const std::filesystem::path& file) {
+  Cluster cluster{.file = file, .kits = file.stem() += ".kits"};
+  cluster.settings = Section::parse(text, file, [&](Section& top) { read(top, cluster); });
+  if (cluster.clients.empty())
+    throw InputError("{} has no clients; add a [[client]] table with a name and a data file for each site",
+                     file.string());
+  return cluster;
+}
+
+Cluster load_cluster(const std::filesystem::path& file) {
+  std::ifstream in(file, std::ios::binary);
+  std::string text(max_file_bytes + 1, '\0');
+  text.resize(in.read(text.data(), std::ssize(text)).gcount());
+  if (!in.eof() && text.empty())
+    throw InputError("{}: {}; give the path of a cluster file", file.string(), std::strerror(errno));
+  if (text.size() > max_file_bytes)
+    throw InputError("{} is larger than 1 MB; give the path of a cluster file", file.string());
+  return parse_cluster(text, file);
+}
+
+}  // namespace labelmesh::config

@@ -1,0 +1,145 @@
+#pragma once
+
+#include "config/data.hpp"
+#include "config/train.hpp"
+
+/// The cluster file as validated structs. The member initialisers are the defaults.
+namespace labelmesh::config {
+
+inline constexpr std::string_view server_name = "server";
+inline constexpr std::int64_t max_clients = 256;
+
+enum class Task { classification, regression };
+
+struct Job {
+  std::filesystem::path output = "out";
+  Task task = Task::classification;
+  std::int64_t seed = 1;
+};
+
+enum class CompletionMethod { anchors, descent };
+
+struct Completion {
+  CompletionMethod method = CompletionMethod::anchors;
+  std::optional<std::int64_t> rank;
+  std::int64_t references = 100;  ///< descent: the shared points that vector sites measure against; 0 for none
+  std::int64_t max_rounds = 30;   ///< descent
+  std::optional<double> step;     ///< descent: the paper's fixed step; L-BFGS if unset
+};
+
+enum class GraphKind { knn, dense };
+
+struct Graph {
+  GraphKind kind = GraphKind::knn;
+  std::int64_t neighbours = 10;
+  std::optional<double> sigma;  ///< dense
+};
+
+enum class Method { harmonic, spreading, poisson };
+enum class Solver { cg, descent };
+
+struct Propagation {
+  Method method = Method::harmonic;
+  Solver solver = Solver::cg;
+  double alpha = 0.99;  ///< spreading
+  std::optional<double> tolerance;
+  std::optional<std::int64_t> max_rounds;
+  std::optional<double> step;  ///< descent
+  std::vector<std::pair<std::string, double>> class_shares;
+};
+
+enum class Scheme { mds, replication, uncoded, local };
+
+struct Coding {
+  Scheme scheme = Scheme::mds;
+  std::optional<std::int64_t> k;
+};
+
+enum class SitesSee { nothing, graph, geometry };
+
+struct Privacy {
+  SitesSee sites_see = SitesSee::graph;
+};
+
+/// How a client spoils its replies in a drill.
+enum class Corruption { none, nan, infinity, plausible };
+
+/// For experiments: delays that clients add to their replies in a round.
+struct Faults {
+  double straggler_probability = 0;
+  Seconds straggler_delay{1};
+  Seconds delay_shift{0};  ///< with `delay_mean`, a shifted exponential delay for the whole operator
+  Seconds delay_mean{0};
+};
+
+struct Address {
+  std::string host = "127.0.0.1";
+  std::uint16_t port = 0;
+};
+
+/// Reads "host:port" or "[v6]:port".
+std::optional<Address> parse_address(std::string_view text);
+std::string to_string(const Address& address);
+
+struct Server {
+  Address address;  ///< what clients dial
+  Address listen;   ///< what the server binds; `address` unless stated
+};
+
+struct Supervision {
+  Seconds heartbeat_timeout{5};   ///< a node that is silent for this long is stalled
+  Seconds patience{120};          ///< how long a job waits for a node that it cannot do without
+  std::int64_t max_restarts = 5;  ///< of one actor or process, within a minute
+  Seconds checkpoint_interval{10};
+};
+
+enum class Start { automatic, manual };
+
+struct Client {
+  std::string name;
+  std::filesystem::path data;       ///< a site's rows; a worker has none
+  std::filesystem::path labels;     ///< for arrays, and for tables without a label column
+  std::filesystem::path distances;  ///< if stated, `data` holds distances to reference items and this the own block
+  std::filesystem::path site_key;   ///< instead of the key in the kit
+  std::string host;                 ///< started there through ssh; here if empty
+  std::string program;              ///< labelmesh on that host
+  Start start = Start::automatic;
+  std::optional<std::int64_t> threads;
+  Seconds delay{0};     ///< for experiments: added to each of its replies in a round
+  double slowdown = 1;  ///< for experiments: its products take this many times as long
+  Corruption corrupt = Corruption::none;
+
+  bool is_site() const { return !data.empty(); }
+};
+
+struct Cluster {
+  std::filesystem::path file;
+  std::filesystem::path kits;  ///< the folder of certificates and keys
+  Job job;
+  Data data;
+  Completion completion;
+  Graph graph;
+  Propagation propagation;
+  Coding coding;
+  Privacy privacy;
+  Faults faults;
+  Train train;
+  Server server;
+  Supervision supervision;
+  std::vector<Client> clients;
+  std::vector<Setting> settings;  ///< every key with its value
+
+  /// Throws an InputError if no client has this name.
+  const Client& client(std::string_view name) const;
+  std::vector<std::string> site_names() const;
+
+  /// The value of a key such as "coding.scheme", as text.
+  const std::string& setting(std::string_view key) const;
+};
+
+Cluster load_cluster(const std::filesystem::path& file);
+
+/// As load_cluster, for text that stands for the content of `file`.
+Cluster parse_cluster(std::string_view text, const std::filesystem::path& file);
+
+}  // namespace labelmesh::config

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "io/data/site_data.hpp"
+
+namespace labelmesh::io {
+
+/// A row that its site should look at.
+struct ReviewItem {
+  RowId row;
+  std::int32_t suggested;  ///< for a given label that looks wrong, the likelier class; -1 for a row worth labelling
+  std::uint32_t rank;      ///< from 1, among the items of its kind at all sites
+  float confidence;
+};
+
+/// What a run found for the rows of one site, in their order.
+struct SiteResult {
+  std::vector<std::string> class_names;
+  std::vector<std::int32_t> classes;  ///< -1 where unreached; for regression, 0 where reached
+  std::vector<double> values;         ///< regression only
+  std::vector<float> confidence;
+  std::vector<ReviewItem> review;
+};
+
+/// Writes labels.csv and review.csv into `folder`. A given label stays as typed.
+void write_site_result(const std::filesystem::path& folder, const SiteData& data, const SiteResult& result);
+
+}  // namespace labelmesh::io

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+
+#include "math/types.hpp"
+
+namespace labelmesh::io {
+
+/// A site's given labels. The server may know them.
+struct SiteLabels {
+  std::vector<RowId> rows;               ///< the rows that have one, in rising order
+  std::vector<std::uint32_t> spellings;  ///< for each of them, its place in `texts`
+  std::vector<std::string> texts;        ///< the different labels, as typed
+  std::vector<double> values;            ///< regression: the number that each text stands for
+};
+
+/// The classes of all sites.
+struct Classes {
+  std::vector<std::string> names;                  ///< each in its most common spelling, in natural order
+  std::vector<std::vector<std::int32_t>> of_text;  ///< for each site, the class of each of its texts
+  std::vector<std::string> notes;                  ///< which spellings were taken as one class
+};
+
+/// Throws an InputError if there is no label, or if there are too many classes.
+Classes agree_on_classes(std::span<const SiteLabels> sites);
+
+}  // namespace labelmesh::io

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+
+#include "config/cluster.hpp"
+#include "io/data/labels.hpp"
+#include "io/data/schema.hpp"
+#include "math/features.hpp"
+
+namespace labelmesh::io {
+
+/// One site's files, read and checked.
+class SiteData {
+ public:
+  /// Reads the client's `data` and `labels`. Throws an InputError that names the file, the place and the cause.
+  SiteData(const config::Client& client, const config::Cluster& cluster);
+  ~SiteData();
+
+  Index rows() const;
+
+  /// Changes when the files do.
+  std::uint64_t fingerprint() const;
+
+  /// What the other sites must know of this site's columns.
+  Survey survey() const;
+
+  /// The rows in the agreed columns. The result refers to this object. Throws an InputError if a cell does not fit.
+  std::unique_ptr<math::Features> features(const Schema& schema) const;
+
+  const SiteLabels& labels() const;
+
+  /// A row's id as typed, or its number, counted from 1.
+  std::string id(Index row) const;
+
+ private:
+  struct Content;
+  std::unique_ptr<Content> content_;
+};
+
+/// A whole file of numbers, such as a block of distances.
+Matrix read_matrix(const std::filesystem::path& file);
+
+}  // namespace labelmesh::io

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "math/given.hpp"
+#include "math/sparse.hpp"
+
+namespace labelmesh::math {
+
+/// What the scores are, which settles how they may be read.
+enum class Scores { harmonic, spreading, poisson, regression };
+
+/// What propagation found.
+struct Evidence {
+  Scores kind;
+  const Matrix& scores;  ///< a row for each node, a column for each class; zeros where unreached
+  const Given& given;
+  const SparseMatrix& weights;               ///< the symmetric neighbour graph; for a dense graph, its strongest edges
+  const std::vector<std::uint8_t>& reached;  ///< whether a node's component holds a label
+  std::vector<double> class_shares;          ///< as the user stated them, summing to 1; or empty
+  std::uint64_t seed = 1;
+};
+
+/// How well given labels are predicted when they are held out: the share that is right, with its 95% interval. For
+/// regression, the root mean squared error.
+struct Estimate {
+  double value = 0;
+  double low = 0;
+  double high = 0;
+  std::int64_t held_out = 0;  ///< 0 if there are too few labels for an estimate
+};
+
+/// A given label that the other labels contradict.
+struct Suspect {
+  RowId node;
+  std::int32_t suggested;
+  float confidence;  ///< in the suggested class
+};
+
+struct Decision {
+  std::vector<std::int32_t> classes;  ///< of each node, -1 where unreached; empty for regression
+  std::vector<float> confidence;      ///< of each node: the chance that its class is right
+  std::vector<float> worth;           ///< of each node: the higher, the more its label would help; 0 for none
+  std::vector<Suspect> suspects;      ///< the most doubtful first
+  Estimate estimate;
+};
+
+/// Turns scores into labels, and says how far to trust them.
+Decision decide(const Evidence& evidence);
+
+}  // namespace labelmesh::math

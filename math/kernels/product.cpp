@@ -1,0 +1,180 @@
+#include "math/kernels/product.hpp"
+
+#include "math/parallel.hpp"
+
+// clang-format off
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "math/kernels/product.cpp"
+#include <hwy/foreach_target.h>
+#include "math/kernels/lanes.hpp"
+// clang-format on
+
+HWY_BEFORE_NAMESPACE();
+namespace labelmesh::math::HWY_NAMESPACE {
+
+/// A tile of sums fills the registers: 6 x 4 of AVX-512's 32, or 6 x 2 of 16.
+constexpr Index tile_rows = 6;
+constexpr Index tile_vectors = lanes == 16 ? 4 : 2;
+
+Index panel_width() { return tile_vectors * lanes; }
+
+/// A left factor in any layout: entry (i, j) is at data[i * row_step + j * column_step].
+struct Left {
+  const float* data;
+  Index rows, columns, row_step, column_step;
+};
+
+template <int Vectors>
+HWY_INLINE void multiply_tile(const Left& a, Index first, const float* panel, Index width, float* c, Index c_step,
+                              bool add) {
+  const Index rows = std::min(tile_rows, a.rows - first);
+  const float* left[tile_rows];
+  Floats sums[tile_rows][Vectors];
+  LABELMESH_UNROLL for (Index i = 0; i < tile_rows; ++i) {
+    left[i] = a.data + (first + std::min(i, rows - 1)) * a.row_step;
+    LABELMESH_UNROLL for (int v = 0; v < Vectors; ++v) sums[i][v] = hn::Zero(floats);
+  }
+  for (Index j = 0, at = 0; j < a.columns; ++j, at += a.column_step, panel += tile_vectors * lanes) {
+    Floats right[Vectors];
+    LABELMESH_UNROLL for (int v = 0; v < Vectors; ++v) right[v] = hn::Load(floats, panel + v * lanes);
+    LABELMESH_UNROLL for (Index i = 0; i < tile_rows; ++i) {
+      const Floats factor = hn::Set(floats, left[i][at]);
+      LABELMESH_UNROLL for (int v = 0; v < Vectors; ++v) sums[i][v] = hn::MulAdd(factor, right[v], sums[i][v]);
+    }
+  }
+  LABELMESH_UNROLL for (Index i = 0; i < tile_rows; ++i) {
+    if (i >= rows) break;
+    LABELMESH_UNROLL for (int v = 0; v < Vectors; ++v) {
+      float* out = c + (first + i) * c_step + v * lanes;
+      const Index count = v + 1 < Vectors ? lanes : width - v * lanes;
+      store(add ? sums[i][v] + load(out, count) : sums[i][v], out, count);
+    }
+  }
+}
+
+template <int Vectors = tile_vectors>
+void multiply_panel(const Left& a, const float* panel, Index width, float* c, Index c_step, bool add) {
+  if constexpr (Vectors > 1)
+    if (width <= (Vectors - 1) * lanes) return multiply_panel<Vectors - 1>(a, panel, width, c, c_step, add);
+  for (Index first = 0; first < a.rows; first += tile_rows)
+    multiply_tile<Vectors>(a, first, panel, width, c, c_step, add);
+}
+
+void multiply_packed(const MatrixView& a, bool transposed, const Packed& b, MatrixSpan& c, Update update) {
+  // A slice of a panel stays in the first-level cache, and a block of the left factor in the second.
+  constexpr Index depth = 128;
+  constexpr Index height = 16 * tile_rows;
+  const Index row_step = transposed ? 1 : a.outerStride();
+  const Index column_step = transposed ? a.outerStride() : 1;
+  if (b.rows() == 0 && update == Update::assign) c.setZero();
+  for (Index i = 0; i < c.rows(); i += height)
+    for (Index j = 0; j < b.rows(); j += depth) {
+      const Left block{a.data() + i * row_step + j * column_step, std::min(height, c.rows() - i),
+                       std::min(depth, b.rows() - j), row_step, column_step};
+      for (Index column = 0; column < b.columns(); column += panel_width())
+        multiply_panel(block, b.panels() + column * b.rows() + j * panel_width(),
+                       std::min(panel_width(), b.columns() - column), &c(i, column), c.outerStride(),
+                       j > 0 || update == Update::add);
+    }
+}
+
+void dot_products(const MatrixView& a, const MatrixView& b, MatrixSpan& c) {
+  constexpr Index together = 4;
+  for (Index i = 0; i < a.rows(); i += together)
+    for (Index k = 0; k < b.rows(); k += 2) {
+      const float* left[together];
+      const float* right[2] = {&b.coeffRef(k, 0), &b.coeffRef(std::min(k + 1, b.rows() - 1), 0)};
+      Floats sums[together][2];
+      LABELMESH_UNROLL for (Index r = 0; r < together; ++r) {
+        left[r] = &a.coeffRef(std::min(i + r, a.rows() - 1), 0);
+        sums[r][0] = sums[r][1] = hn::Zero(floats);
+      }
+      for (Index j = 0; j < a.cols(); j += lanes) LABELMESH_UNROLL for (Index r = 0; r < together; ++r) {
+          const Floats values = load(left[r] + j, a.cols() - j);
+          sums[r][0] = hn::MulAdd(values, load(right[0] + j, a.cols() - j), sums[r][0]);
+          sums[r][1] = hn::MulAdd(values, load(right[1] + j, a.cols() - j), sums[r][1]);
+        }
+      for (Index r = 0; r < std::min(together, a.rows() - i); ++r)
+        for (Index s = 0; s < std::min<Index>(2, b.rows() - k); ++s) c(i + r, k + s) += sum(sums[r][s]);
+    }
+}
+
+void sparse_product(const SparseMatrix& a, Index first, const MatrixView& b, MatrixSpan& c) {
+  const Index step = b.outerStride();
+  for (Index i = 0; i < c.rows(); ++i) {
+    const auto row = a.row(first + i);
+    for (Index j = 0; j < c.cols(); j += lanes) {
+      const Index count = c.cols() - j;
+      const auto add = [&](const Entry& entry, Floats total) HWY_ATTR {
+        return hn::MulAdd(hn::Set(floats, entry.value), load(b.data() + entry.column * step + j, count), total);
+      };
+      Floats even = hn::Zero(floats);
+      Floats odd = even;
+      std::size_t e = 0;
+      for (; e + 1 < row.size(); e += 2) {
+        even = add(row[e], even);
+        odd = add(row[e + 1], odd);
+      }
+      store((e < row.size() ? add(row[e], even) : even) + odd, &c(i, j), count);
+    }
+  }
+}
+
+}  // namespace labelmesh::math::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace labelmesh::math {
+
+HWY_EXPORT(panel_width);
+HWY_EXPORT(multiply_packed);
+HWY_EXPORT(dot_products);
+HWY_EXPORT(sparse_product);
+
+Packed::Packed(const float* b, Index rows, Index columns, Index row_step, Index column_step)
+    : rows_(rows), columns_(columns) {
+  const Index width = HWY_DYNAMIC_DISPATCH(panel_width)();
+  lines_.resize((columns + width - 1) / width * width * rows / std::size(Line{}.values) + 1);
+  auto* panel = reinterpret_cast<float*>(lines_.data());
+  for (Index first = 0; first < columns; first += width, panel += rows * width) {
+    const Index count = std::min(width, columns - first);
+    for (Index i = 0; i < rows; ++i)
+      for (Index j = 0; j < count; ++j) panel[i * width + j] = b[i * row_step + (first + j) * column_step];
+  }
+}
+
+Packed Packed::of(const MatrixView& b) { return {b.data(), b.rows(), b.cols(), b.outerStride(), 1}; }
+Packed Packed::of_transposed(const MatrixView& b) { return {b.data(), b.cols(), b.rows(), 1, b.outerStride()}; }
+const float* Packed::panels() const { return reinterpret_cast<const float*>(lines_.data()); }
+
+void multiply(const MatrixView& a, const Packed& b, MatrixSpan c, Update update) {
+  HWY_DYNAMIC_DISPATCH(multiply_packed)(a, false, b, c, update);
+}
+
+void multiply_transposed(const MatrixView& a, const MatrixView& b, MatrixSpan c, Update update) {
+  HWY_DYNAMIC_DISPATCH(multiply_packed)(a, true, Packed::of(b), c, update);
+}
+
+void add_dot_products(const MatrixView& a, const MatrixView& b, MatrixSpan c) {
+  HWY_DYNAMIC_DISPATCH(dot_products)(a, b, c);
+}
+
+void multiply(const SparseMatrix& a, Index first, const MatrixView& b, MatrixSpan c) {
+  HWY_DYNAMIC_DISPATCH(sparse_product)(a, first, b, c);
+}
+
+Matrix product(const MatrixView& a, const Packed& b) {
+  Matrix c(a.rows(), b.columns());
+  parallel_for(a.rows(), 384,
+               [&](Index first, Index count) { multiply(a.middleRows(first, count), b, c.middleRows(first, count)); });
+  return c;
+}
+
+Matrix product(const SparseMatrix& a, const MatrixView& b) {
+  Matrix c(a.rows(), b.cols());
+  parallel_for(a.rows(), 4096, [&](Index first, Index count) { multiply(a, first, b, c.middleRows(first, count)); });
+  return c;
+}
+
+}  // namespace labelmesh::math
+#endif

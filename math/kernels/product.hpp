@@ -1,0 +1,50 @@
+#pragma once
+
+#include "math/sparse.hpp"
+
+/// Matrix products on the widest vector instructions that the processor has. Each runs on the calling thread.
+namespace labelmesh::math {
+
+/// The right factor of a product, laid out for the kernel. Pack it once to use it many times.
+class Packed {
+ public:
+  Packed() = default;
+  static Packed of(const MatrixView& b);
+  static Packed of_transposed(const MatrixView& b);
+
+  Index rows() const { return rows_; }
+  Index columns() const { return columns_; }
+
+  /// Panels of a few vectors' width follow each other, each row by row, padded with zeros.
+  const float* panels() const;
+
+ private:
+  Packed(const float* b, Index rows, Index columns, Index row_step, Index column_step);
+
+  Index rows_ = 0;
+  Index columns_ = 0;
+  struct alignas(64) Line {
+    float values[16];
+  };
+  std::vector<Line> lines_;
+};
+
+enum class Update { assign, add };
+
+/// c = a b, or c += a b.
+void multiply(const MatrixView& a, const Packed& b, MatrixSpan c, Update update = Update::assign);
+
+/// c = aᵀ b, or c += aᵀ b.
+void multiply_transposed(const MatrixView& a, const MatrixView& b, MatrixSpan c, Update update = Update::assign);
+
+/// c += a bᵀ by dot products: for a large `a` and only a few rows in `b`, it runs at the speed of memory.
+void add_dot_products(const MatrixView& a, const MatrixView& b, MatrixSpan c);
+
+/// c = rows `first`, `first` + 1, ... of a, times b.
+void multiply(const SparseMatrix& a, Index first, const MatrixView& b, MatrixSpan c);
+
+/// a b, on all threads.
+Matrix product(const MatrixView& a, const Packed& b);
+Matrix product(const SparseMatrix& a, const MatrixView& b);
+
+}  // namespace labelmesh::math

@@ -1,0 +1,58 @@
+#include "math/parallel.hpp"
+
+#include <optional>
+
+#include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/parallel_for.h>
+#include <sched.h>
+
+#ifdef __SSE2__
+#include <pmmintrin.h>
+#endif
+
+namespace labelmesh::math {
+namespace {
+
+/// Gaussian weights underflow often, and arithmetic on denormals is many times slower.
+class FlushDenormals {
+#ifdef __SSE2__
+ public:
+  FlushDenormals() { _mm_setcsr(saved_ | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON); }
+  ~FlushDenormals() { _mm_setcsr(saved_); }
+
+ private:
+  unsigned saved_ = _mm_getcsr();
+#endif
+};
+
+}  // namespace
+
+void parallel_for(Index size, Index grain, const std::function<void(Index, Index)>& body) {
+  const Index ranges = (size + grain - 1) / grain;
+  const auto run = [&](Index range) {
+    [[maybe_unused]] const FlushDenormals flush;
+    body(range * grain, std::min(grain, size - range * grain));
+  };
+  if (ranges == 1) run(0);
+  if (ranges > 1) tbb::parallel_for(Index{0}, ranges, run);
+}
+
+MatrixD parallel_sum(Index size, Index grain, const std::function<MatrixD(Index, Index)>& part) {
+  if (size <= grain) return part(0, size);
+  std::vector<MatrixD> parts((size + grain - 1) / grain);
+  parallel_for(size, grain, [&](Index first, Index count) { parts[first / grain] = part(first, count); });
+  for (std::size_t i = 1; i < parts.size(); ++i) parts.front() += parts[i];
+  return parts.front();
+}
+
+void limit_threads(int threads) {
+  static std::optional<tbb::global_control> limit;
+  limit.emplace(tbb::global_control::max_allowed_parallelism, threads);
+}
+
+int usable_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+}  // namespace labelmesh::math

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "math/features.hpp"
+
+namespace labelmesh::math {
+
+/// Sums over rows that add up across sites and settle the scaling: a few rows of totals, a column for each feature.
+/// `rows` may hold NaN for missing cells.
+MatrixD column_totals(const MatrixView& rows);
+
+/// Takes a row of features to the space where distances are measured. There the mean is the origin, or near it.
+struct Scaling {
+  Vector centre;
+  Vector factor;
+  bool unit_length = false;   ///< cosine metric: each row is first scaled to length 1
+  bool standardised = false;  ///< for the summary
+
+  /// A missing cell becomes its column's mean. The mean squared length of a row is then about 1, whatever the units.
+  void apply(MatrixSpan rows) const;
+};
+
+struct ScalingOptions {
+  enum class Rule { automatic, standard, none } rule = Rule::automatic;
+  bool cosine = false;
+  std::vector<std::uint8_t> indicator;  ///< whether each column marks a text category; empty if none does
+};
+
+Scaling choose_scaling(const MatrixD& totals, const ScalingOptions& options);
+
+}  // namespace labelmesh::math

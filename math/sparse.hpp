@@ -1,0 +1,25 @@
+#pragma once
+
+#include "math/types.hpp"
+
+namespace labelmesh::math {
+
+struct Entry {
+  RowId column;
+  float value;
+};
+
+/// Compressed rows. A row's entries are in no particular order, and those of one column add up.
+struct SparseMatrix {
+  std::vector<std::uint32_t> starts{0};  ///< where each row starts in `entries`, then their number
+  std::vector<Entry> entries;
+
+  Index rows() const { return std::ssize(starts) - 1; }
+  std::span<const Entry> row(Index i) const { return {entries.data() + starts[i], entries.data() + starts[i + 1]}; }
+  std::span<Entry> row(Index i) { return {entries.data() + starts[i], entries.data() + starts[i + 1]}; }
+
+  /// Makes a row of the entries appended since the last one.
+  void end_row() { starts.push_back(entries.size()); }
+};
+
+}  // namespace labelmesh::math

@@ -1,0 +1,23 @@
+find_package(Boost REQUIRED COMPONENTS unit_test_framework)
+find_package(rapidcheck REQUIRED)
+find_package(hwy REQUIRED)
+
+add_library(test_support OBJECT)
+labelmesh_add_sources(test_support ${CMAKE_CURRENT_SOURCE_DIR}/support)
+target_link_libraries(test_support PUBLIC labelmesh::io hwy::hwy Boost::unit_test_framework rapidcheck)
+target_compile_definitions(test_support PUBLIC LABELMESH_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                                               LABELMESH_PROGRAM="${PROJECT_BINARY_DIR}/labelmesh")
+target_compile_options(test_support PUBLIC -O1)
+
+# Each folder here is one test program, such as build/test_math.
+function(labelmesh_tests folder)
+  add_executable(test_${folder})
+  labelmesh_add_sources(test_${folder} ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
+  target_link_libraries(test_${folder} PRIVATE test_support ${ARGN})
+  add_test(NAME ${folder} COMMAND test_${folder} --report_level=short)
+  set_tests_properties(${folder} PROPERTIES TIMEOUT 900)
+endfunction()
+
+labelmesh_tests(math)
+labelmesh_tests(config)
+labelmesh_tests(io)

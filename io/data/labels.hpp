@@ -12,6 +12,7 @@ struct SiteLabels {
   std::vector<std::uint32_t> spellings;  ///< for each of them, its place in `texts`
   std::vector<std::string> texts;        ///< the different labels, as typed
   std::vector<double> values;            ///< regression: the number that each text stands for
+  std::int64_t site_rows = 0;            ///< with and without a label
 };
 
 /// The classes of all sites.
@@ -23,5 +24,8 @@ struct Classes {
 
 /// Throws an InputError if there is no label, or if there are too many classes.
 Classes agree_on_classes(std::span<const SiteLabels> sites);
+
+/// For a job that labels rows: throws an InputError, which says how to name the marker, if no row lacks a label.
+void require_unlabelled_rows(std::span<const SiteLabels> sites);
 
 }  // namespace labelmesh::io

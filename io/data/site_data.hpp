@@ -14,6 +14,9 @@ class SiteData {
  public:
   /// Reads the client's `data` and `labels`. Throws an InputError that names the file, the place and the cause.
   SiteData(const config::Client& client, const config::Cluster& cluster);
+  /// As above, without a cluster file. `labels` may be empty.
+  SiteData(const std::filesystem::path& data, const std::filesystem::path& labels, const config::Data& options,
+           config::Task task);
   ~SiteData();
 
   Index rows() const;

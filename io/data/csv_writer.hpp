@@ -1,0 +1,16 @@
+#pragma once
+
+#include <initializer_list>
+#include <string>
+#include <string_view>
+
+namespace labelmesh::io {
+
+/// Appends one cell, in quotes if it needs them. Text that a spreadsheet would run as a formula gets an apostrophe
+/// before it; numbers such as -1 stay as they are.
+void append_csv_cell(std::string& out, std::string_view text);
+
+/// Appends the cells with commas between them, and a line end.
+void append_csv_row(std::string& out, std::initializer_list<std::string_view> cells);
+
+}  // namespace labelmesh::io

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+/// Numbers as people and spreadsheets write them.
+namespace labelmesh::io {
+
+/// A finite number with at most a sign, one decimal point or comma, and an exponent.
+std::optional<double> plain_number(std::string_view text);
+
+/// What a cell's spelling says about the decimal mark. The values are bits, so that those of many cells add up.
+enum Marks : std::uint8_t {
+  no_mark = 0,
+  decimal_point = 1,   ///< 1.5 or 1,234,567
+  decimal_comma = 2,   ///< 1,5 or 1.234.567
+  doubtful_point = 4,  ///< 1.234, which is a thousand times as much if the point groups digits
+  doubtful_comma = 8,  ///< 1,234
+};
+
+struct Number {
+  double value;  ///< a doubtful mark is read as a decimal mark
+  Marks marks;
+};
+
+/// Also reads grouped digits, a currency sign, a per cent sign, and a debt in brackets. `text` has no padding.
+std::optional<Number> read_number(std::string_view text);
+
+/// Whether `text` is one of the usual spellings of a missing value.
+bool is_missing(std::string_view text);
+
+}  // namespace labelmesh::io

@@ -1,0 +1,60 @@
+#include "math/kernels/rows.hpp"
+
+// clang-format off
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "math/kernels/rows.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+// clang-format on
+
+// Plain loops, which the compiler turns into each instruction set's vectors.
+HWY_BEFORE_NAMESPACE();
+namespace labelmesh::math::HWY_NAMESPACE {
+
+void widen_bytes(const std::uint8_t* HWY_RESTRICT from, float* HWY_RESTRICT to, Index count) {
+  for (Index j = 0; j < count; ++j) to[j] = from[j];
+}
+
+void scale_row(float* HWY_RESTRICT row, const float* centre, const float* factor, Index count) {
+  for (Index j = 0; j < count; ++j) {
+    const float scaled = (row[j] - centre[j]) * factor[j];
+    row[j] = __builtin_isnan(scaled) ? 0 : scaled;
+  }
+}
+
+void add_row(const float* row, Index count, double* HWY_RESTRICT cells, double* HWY_RESTRICT sum,
+             double* HWY_RESTRICT squares, double* HWY_RESTRICT sizes) {
+  for (Index j = 0; j < count; ++j) {
+    const float present = __builtin_isnan(row[j]) ? 0.F : 1.F;
+    const double value = __builtin_isnan(row[j]) ? 0.F : row[j];
+    cells[j] += present;
+    sum[j] += value;
+    squares[j] += value * value;
+    sizes[j] += __builtin_fabs(value);
+  }
+}
+
+}  // namespace labelmesh::math::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace labelmesh::math {
+
+HWY_EXPORT(widen_bytes);
+HWY_EXPORT(scale_row);
+HWY_EXPORT(add_row);
+
+void widen(const std::uint8_t* from, float* to, Index count) { HWY_DYNAMIC_DISPATCH(widen_bytes)(from, to, count); }
+
+void centre_and_scale(MatrixSpan rows, const Vector& centre, const Vector& factor) {
+  for (auto row : rows.rowwise()) HWY_DYNAMIC_DISPATCH(scale_row)(row.data(), centre.data(), factor.data(), row.size());
+}
+
+void add_moments(const MatrixView& rows, Eigen::Ref<MatrixD> sums) {
+  const auto sum = [&](Index kind) { return sums.row(kind).data(); };
+  for (const auto row : rows.rowwise())
+    HWY_DYNAMIC_DISPATCH(add_row)(row.data(), row.size(), sum(0), sum(1), sum(2), sum(3));
+}
+
+}  // namespace labelmesh::math
+#endif

@@ -1,0 +1,131 @@
+#include "math/graph/search.hpp"
+
+#include <algorithm>
+
+#include "math/parallel.hpp"
+
+namespace labelmesh::math {
+namespace {
+
+constexpr double wanted_recall = 0.98;
+constexpr Index most_cells_per_point = 18;
+
+/// Up to this many cells, the search is exact.
+constexpr Index few_cells = 40;
+
+float order_statistic(std::vector<float>& values, Index rank) {
+  if (rank >= std::ssize(values)) return INFINITY;
+  std::nth_element(values.begin(), values.begin() + rank, values.end());
+  return values[rank];
+}
+
+}  // namespace
+
+NeighbourSearch::NeighbourSearch(const Cells& cells, Index neighbours)
+    : cells_(cells), neighbours_(std::min(neighbours, cells.points.rows() - 1)), targets_(cells.count()) {
+  parallel_for(cells.count(), 32, [&](Index first, Index count) {
+    for (Index cell = first; cell < first + count; ++cell)
+      targets_[cell] = Targets(cells.points.middleRows(cells.starts[cell], cells.size(cell)), cells.centres.row(cell));
+  });
+}
+
+/// For each of the listed rows of `cell` and each near cell, the reach at which that cell is searched.
+Matrix NeighbourSearch::reach_needed(Index cell, const MatrixView& points, std::span<const RowId> rows,
+                                     const Candidates& best) const {
+  // The border with the cell at c is (|q − c|² − |q − own|²) / 2|c − own| away from q.
+  const Matrix centres = cells_.near_centres(cell);
+  const Eigen::RowVectorXf per_gap = 0.5 / (centres.rowwise() - centres.row(0)).rowwise().norm().array().max(1e-20F);
+  Matrix needed = Targets(centres, centres.row(0)).distances(points, rows);
+  for (Index i = 0; i < needed.rows(); ++i) {
+    const float own = needed(i, 0);
+    const float per_radius = 1 / std::sqrt(distance_of(best(rows[i], neighbours_)) + 1e-30F);
+    needed.row(i) = (needed.row(i).array() - own) * per_gap.array() * per_radius;
+  }
+  return needed;
+}
+
+float NeighbourSearch::choose_reach() const {
+  if (cells_.count() <= few_cells) return 1;
+  constexpr Index trials = 64;
+  std::vector<float> for_neighbours;
+  std::vector<float> for_cells;
+  Index queries = 0;
+  for (Index trial = 0; trial < trials; ++trial) {
+    const auto cell_of = [&](RowId point) {
+      return std::ranges::upper_bound(cells_.starts, point) - cells_.starts.begin() - 1;
+    };
+    const Index cell = cell_of(cells_.points.rows() * trial / trials);
+    const auto points = cells_.points.middleRows(cells_.starts[cell], std::min<Index>(6, cells_.size(cell)));
+    const auto rows = row_range(0, points.rows());
+    const auto near = cells_.near.row(cell);
+    Candidates best = Candidates::Constant(points.rows(), neighbours_ + 1, no_candidate);
+    targets_[cell].offer(points, rows, cells_.starts[cell], best);
+    const Matrix needed = reach_needed(cell, points, rows, best);
+    for (const RowId other : near.tail(near.size() - 1))
+      targets_[other].offer(points, rows, cells_.starts[other], best);
+    for (const RowId i : rows)
+      for (const Candidate found : best.row(i).tail(neighbours_))
+        for_neighbours.push_back(
+            needed(i, std::find(near.begin(), near.end(), cell_of(point_of(found))) - near.begin()));
+    for_cells.insert(for_cells.end(), needed.data(), needed.data() + needed.size());
+    queries += points.rows();
+  }
+  const float affordable = order_statistic(for_cells, queries * most_cells_per_point);
+  // Where an exact search costs little, as in few dimensions, it is the better choice.
+  if (order_statistic(for_cells, queries * most_cells_per_point / 3) >= 1) return 1;
+  const float enough = order_statistic(for_neighbours, Index(wanted_recall * double(for_neighbours.size())));
+  return std::clamp(std::min(enough, affordable), 0.02F, 1.0F);
+}
+
+std::vector<SearchTile> NeighbourSearch::tiles(Index count) const {
+  std::vector<SearchTile> all;
+  const Index rows = cells_.points.rows();
+  for (Index first = 0, end = 1; end <= cells_.count(); ++end)
+    if (cells_.starts[end] * count >= (std::ssize(all) + 1) * rows || end == cells_.count())
+      all.push_back({std::exchange(first, end), end});
+  return all;
+}
+
+Candidates NeighbourSearch::search(SearchTile tile, float reach) const {
+  const RowId first = cells_.starts[tile.first_cell];
+  const auto points = cells_.points.middleRows(first, cells_.starts[tile.end_cell] - first);
+  Candidates best = Candidates::Constant(points.rows(), neighbours_ + 1, no_candidate);
+
+  // Queries are grouped by the cell that they visit, so that each visit is a matrix product.
+  std::vector<std::vector<RowId>> visitors(cells_.count());
+  for (Index cell = tile.first_cell; cell < tile.end_cell; ++cell) {
+    const auto rows = row_range(cells_.starts[cell] - first, cells_.size(cell));
+    targets_[cell].offer(points, rows, cells_.starts[cell], best);
+    const Matrix needed = reach_needed(cell, points, rows, best);
+    std::vector<RowId> chosen(rows.size());
+    for (Index j = 1; j < needed.cols(); ++j) {
+      Index count = 0;
+      for (Index i = 0; i < needed.rows(); ++i) {
+        chosen[count] = rows[i];
+        count += needed(i, j) <= reach;
+      }
+      auto& list = visitors[cells_.near(cell, j)];
+      list.insert(list.end(), chosen.begin(), chosen.begin() + count);
+    }
+  }
+  for (Index cell = 0; cell < cells_.count(); ++cell)
+    if (!visitors[cell].empty()) targets_[cell].offer(points, visitors[cell], cells_.starts[cell], best);
+
+  Candidates others(points.rows(), neighbours_);
+  for (Index i = 0; i < points.rows(); ++i)
+    for (Index from = 0, to = 0; to < neighbours_; ++from)
+      if (point_of(best(i, from)) != first + i) others(i, to++) = best(i, from);
+  return others;
+}
+
+Candidates NeighbourSearch::search_all(float reach) const {
+  Candidates all(cells_.points.rows(), neighbours_);
+  const auto work = tiles(std::max<Index>(all.rows() / 4096, 4));
+  parallel_for(std::ssize(work), 1, [&](Index i, Index) {
+    const Candidates found = search(work[i], reach);
+    all.middleRows(cells_.starts[work[i].first_cell], found.rows()) = found;
+  });
+  return all;
+}
+
+}  // namespace labelmesh::math

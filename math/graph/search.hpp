@@ -1,0 +1,44 @@
+#pragma once
+
+#include "math/graph/cells.hpp"
+#include "math/graph/targets.hpp"
+
+namespace labelmesh::math {
+
+/// Consecutive cells whose points are searched together: the unit of work for a thread or a worker.
+struct SearchTile {
+  Index first_cell = 0;
+  Index end_cell = 0;
+};
+
+/// Finds each point's nearest points. A point is compared with its own cell, and then with each near cell whose
+/// border lies within `reach` times the distance of its farthest neighbour so far. A reach of 1 misses nothing in the
+/// near cells. In many dimensions far less serves, as few neighbours lie straight across a border.
+class NeighbourSearch {
+ public:
+  /// Keeps a reference to `cells`.
+  NeighbourSearch(const Cells& cells, Index neighbours);
+
+  /// The least reach that finds nearly all neighbours of a sample, within a budget of comparisons.
+  float choose_reach() const;
+
+  /// Tiles that cover all points, about `count` of them.
+  std::vector<SearchTile> tiles(Index count) const;
+
+  /// A row for each point of the tile: its neighbours, itself left out.
+  Candidates search(SearchTile tile, float reach) const;
+
+  /// The same for all points, on all threads.
+  Candidates search_all(float reach) const;
+
+  Index neighbours() const { return neighbours_; }
+
+ private:
+  Matrix reach_needed(Index cell, const MatrixView& points, std::span<const RowId> rows, const Candidates& best) const;
+
+  const Cells& cells_;
+  Index neighbours_;
+  std::vector<Targets> targets_;  ///< the points of each cell
+};
+
+}  // namespace labelmesh::math

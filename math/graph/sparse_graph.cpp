@@ -1,0 +1,77 @@
+#include "math/graph/graph.hpp"
+#include "math/graph/weights.hpp"
+#include "math/parallel.hpp"
+
+namespace labelmesh::math {
+namespace {
+
+class SparseGraph final : public Graph {
+ public:
+  explicit SparseGraph(SparseMatrix weights) : weights_(std::move(weights)) {}
+
+  Matrix apply(const Matrix& x) const override { return product(weights_, x); }
+  Index size() const override { return weights_.rows(); }
+  double entries() const override { return double(weights_.entries.size()); }
+  bool reveals_geometry() const override { return false; }
+  const SparseMatrix* stored() const override { return &weights_; }
+
+  std::shared_ptr<Graph> scaled(const Vector& scale) const override {
+    SparseMatrix result = weights_;
+    parallel_for(size(), 8192, [&](Index first, Index count) {
+      for (Index i = first; i < first + count; ++i)
+        for (Entry& entry : result.row(i)) entry.value *= scale[i] * scale[entry.column];
+    });
+    return sparse_graph(std::move(result));
+  }
+
+  std::vector<RowId> components() const override {
+    Components sets(size());
+    sets.join_all(weights_);
+    return sets.roots();
+  }
+
+  ShareMaker encode(const std::vector<Band>& bands) const override {
+    ShareMaker maker;
+    auto place = std::make_shared<std::vector<RowId>>(size());
+    for (const Band& band : bands)
+      for (const Term& term : band.terms)
+        for (const Entry& entry : entries_of(term.first_row, term.rows)) (*place)[entry.column] = 1;
+    for (RowId row = 0; row < size(); ++row)
+      if (std::exchange((*place)[row], maker.touched.size()) != 0) maker.touched.push_back(row);
+
+    constexpr Index piece_rows = 4096;
+    for (const Band& band : bands)
+      for (Index first = 0; first < band.rows; first += piece_rows)
+        maker.pieces.emplace_back([this, band, first, place, rows = std::min(piece_rows, band.rows - first)] {
+          return SparseRows{band.first_row + first, mix(band.terms, first, rows, *place)};
+        });
+    return maker;
+  }
+
+ private:
+  std::span<const Entry> entries_of(Index first, Index rows) const {
+    return {weights_.entries.data() + weights_.starts[first], weights_.entries.data() + weights_.starts[first + rows]};
+  }
+
+  SparseMatrix mix(const std::vector<Term>& terms, Index first, Index rows, const std::vector<RowId>& place) const {
+    std::size_t total = 0;
+    for (const Term& term : terms)
+      if (first < term.rows) total += entries_of(term.first_row + first, std::min(rows, term.rows - first)).size();
+    SparseMatrix sum{{0}, std::vector<Entry>(total)};
+    Entry* next = sum.entries.data();
+    for (Index i = first; i < first + rows; ++i, sum.starts.push_back(next - sum.entries.data()))
+      for (const Term& term : terms)
+        if (i < term.rows)
+          for (const Entry& entry : weights_.row(term.first_row + i))
+            *next++ = {place[entry.column], term.coefficient * entry.value};
+    return sum;
+  }
+
+  SparseMatrix weights_;
+};
+
+}  // namespace
+
+std::shared_ptr<Graph> sparse_graph(SparseMatrix weights) { return std::make_shared<SparseGraph>(std::move(weights)); }
+
+}  // namespace labelmesh::math

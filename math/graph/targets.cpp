@@ -1,0 +1,73 @@
+#include "math/graph/targets.hpp"
+
+#include <numeric>
+
+#include "math/parallel.hpp"
+
+namespace labelmesh::math {
+
+Targets::Targets(const MatrixView& points, const Eigen::RowVectorXf& centre) : centre_(centre) {
+  const Index rank = points.cols();
+  Matrix factors(points.rows(), rank + 2);
+  centre_rows(points, row_range(0, points.rows()), centre.data(), factors);
+  factors.leftCols(rank) *= -2;
+  factors.col(rank).swap(factors.col(rank + 1));
+  factors_ = Packed::of_transposed(factors);
+}
+
+template <class Use>
+void Targets::in_batches(const MatrixView& points, std::span<const RowId> rows, Use&& use) const {
+  // A batch and its distances stay in the first-level cache.
+  constexpr std::size_t batch = 24;
+  Matrix centred(batch, factors_.rows());
+  Matrix distances(batch, (factors_.columns() + 15) / 16 * 16);
+  for (std::size_t first = 0; first < rows.size(); first += batch) {
+    const auto some = rows.subspan(first, std::min(batch, rows.size() - first));
+    auto found = distances.topLeftCorner(std::ssize(some), factors_.columns());
+    centre_rows(points, some, centre_.data(), centred);
+    multiply(centred.topRows(std::ssize(some)), factors_, found);
+    use(first, some, found);
+  }
+}
+
+Matrix Targets::distances(const MatrixView& points, std::span<const RowId> rows) const {
+  Matrix centred(std::ssize(rows), factors_.rows());
+  Matrix found(std::ssize(rows), factors_.columns());
+  centre_rows(points, rows, centre_.data(), centred);
+  multiply(centred, factors_, found);
+  return found;
+}
+
+void Targets::offer(const MatrixView& points, std::span<const RowId> rows, RowId first, Candidates& best) const {
+  in_batches(points, rows, [&](Index, auto some, const MatrixView& found) { keep_nearest(found, first, some, best); });
+}
+
+std::vector<RowId> Targets::nearest(const MatrixView& points, std::span<const RowId> rows) const {
+  Candidates best = Candidates::Constant(std::ssize(rows), 1, make_candidate(INFINITY, 0));
+  const auto places = row_range(0, best.rows());
+  in_batches(points, rows, [&](Index first, auto some, const MatrixView& found) {
+    keep_nearest(found, 0, std::span(places).subspan(first, some.size()), best);
+  });
+  std::vector<RowId> targets(rows.size());
+  std::transform(best.data(), best.data() + best.size(), targets.begin(), point_of);
+  return targets;
+}
+
+std::vector<RowId> row_range(Index first, Index count) {
+  std::vector<RowId> rows(count);
+  std::iota(rows.begin(), rows.end(), first);
+  return rows;
+}
+
+Candidates nearest_rows(const MatrixView& queries, const MatrixView& points, Index count) {
+  Candidates best = Candidates::Constant(queries.rows(), std::min(count, points.rows()), no_candidate);
+  constexpr Index block = 2048;
+  for (Index start = 0; start < points.rows(); start += block) {
+    const Targets targets(points.middleRows(start, std::min(block, points.rows() - start)));
+    parallel_for(queries.rows(), 96,
+                 [&](Index first, Index rows) { targets.offer(queries, row_range(first, rows), start, best); });
+  }
+  return best;
+}
+
+}  // namespace labelmesh::math

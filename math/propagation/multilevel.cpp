@@ -1,0 +1,123 @@
+#include "math/propagation/multilevel.hpp"
+
+#include <Eigen/Cholesky>
+
+#include "math/kernels/product.hpp"
+
+namespace labelmesh::math {
+namespace {
+
+constexpr Index solved_directly = 250;
+
+/// Below 1, so that a Jacobi step damps the roughest modes too.
+constexpr float smoothing_step = 0.8F;
+
+/// A correction that is constant on groups falls short of the smooth error it stands for.
+constexpr float overshoot = 1.3F;
+
+/// The identity and the coarse correction are added, so both count the modes in between.
+constexpr double coarse_weight = 0.7;
+
+/// Groups are merged this often before the first coarse level, which makes it about a hundredth of the graph.
+constexpr int first_merges = 2;
+
+/// A Laplacian with leaks: (A x)ᵢ = leakᵢ xᵢ + Σ wᵢⱼ (xᵢ − xⱼ). Groups of its nodes form one again.
+struct LeakyGraph {
+  SparseMatrix weights;
+  VectorD leak;
+};
+
+LeakyGraph coarsened(const SparseMatrix& weights, const VectorD& leak, const Aggregates& groups) {
+  LeakyGraph coarse{coarse_weights(weights, groups), VectorD::Zero(groups.count)};
+  for (Index node = 0; node < leak.size(); ++node)
+    if (groups.of_node[node] != Aggregates::none) coarse.leak[groups.of_node[node]] += leak[node];
+  return coarse;
+}
+
+SparseMatrix spreading_matrix(const Aggregates& groups, const Vector& factor) {
+  SparseMatrix spread;
+  for (Index node = 0; node < factor.size(); ++node, spread.end_row())
+    if (groups.of_node[node] != Aggregates::none) spread.entries.push_back({groups.of_node[node], factor[node]});
+  return spread;
+}
+
+}  // namespace
+
+/// Solves one coarse system approximately: by a Jacobi step before and after the next level's correction, or
+/// directly if it is small.
+class Multilevel::Level {
+ public:
+  explicit Level(LeakyGraph graph) : weights_(std::move(graph.weights)) {
+    VectorD diagonal = graph.leak;
+    for (Index i = 0; i < diagonal.size(); ++i)
+      for (const Entry& edge : weights_.row(i)) diagonal[i] += edge.value;
+    if (diagonal.size() <= solved_directly) {
+      Eigen::MatrixXd system = (diagonal * (1 + 1e-10)).asDiagonal();
+      for (Index i = 0; i < diagonal.size(); ++i)
+        for (const Entry& edge : weights_.row(i)) system(i, edge.column) -= edge.value;
+      direct_.compute(system);
+      return;
+    }
+    diagonal_ = diagonal.cast<float>();
+    step_ = smoothing_step * diagonal_.cwiseInverse();
+    const Aggregates groups = aggregate(weights_);
+    gather_ = groups.members();
+    spread_ = spreading_matrix(groups, Vector::Constant(diagonal.size(), overshoot));
+    next_ = std::make_unique<Level>(coarsened(weights_, graph.leak, groups));
+  }
+
+  Matrix solve(const Matrix& b) const {
+    if (!next_) return direct_.solve(Eigen::MatrixXd(b.cast<double>())).cast<float>();
+    Matrix x = step_.asDiagonal() * b;
+    x += product(spread_, next_->solve(product(gather_, residual(b, x))));
+    x += step_.asDiagonal() * residual(b, x);
+    return x;
+  }
+
+ private:
+  Matrix residual(const Matrix& b, const Matrix& x) const {
+    return b - diagonal_.asDiagonal() * x + product(weights_, x);
+  }
+
+  SparseMatrix weights_;
+  Vector diagonal_;
+  Vector step_;
+  SparseMatrix gather_;
+  SparseMatrix spread_;
+  std::unique_ptr<Level> next_;
+  Eigen::LLT<Eigen::MatrixXd> direct_;
+};
+
+Multilevel::Multilevel(const SparseMatrix& weights, const Vector& degree, double alpha,
+                       std::span<const std::uint8_t> fixed) {
+  // Divided by α, the system is the Laplacian with leaks to the fixed nodes and of (1 / α − 1) degree.
+  VectorD leak = (1 / alpha - 1) * degree.cast<double>();
+  for (Index node = 0; node < leak.size(); ++node)
+    if (fixed[node])
+      for (const Entry& edge : weights.row(node)) leak[edge.column] += edge.value;
+  Aggregates groups = aggregate(weights, fixed);
+  LeakyGraph graph = coarsened(weights, leak, groups);
+  for (int merge = 0; merge < first_merges && groups.count > solved_directly; ++merge) {
+    const Aggregates larger = aggregate(graph.weights);
+    graph = coarsened(graph.weights, graph.leak, larger);
+    for (RowId& group : groups.of_node)
+      if (group != Aggregates::none) group = larger.of_node[group];
+    groups.count = larger.count;
+  }
+
+  const Vector factor = (degree * float(coarse_weight / alpha)).cwiseSqrt();
+  spread_ = spreading_matrix(groups, factor);
+  gather_ = groups.members();
+  for (Entry& member : gather_.entries) member.value = factor[member.column];
+  coarse_ = std::make_unique<Level>(std::move(graph));
+}
+
+Multilevel::~Multilevel() = default;
+
+Matrix Multilevel::apply(const Matrix& residual) const {
+  Matrix correction = product(spread_, coarse_->solve(product(gather_, residual)));
+  correction += residual;
+  return correction;
+}
+
+}  // namespace labelmesh::math

@@ -9,6 +9,10 @@ void read(Section& section, Data& data) {
   section.texts("unlabelled", data.unlabelled);
   section.choice("scale", data.scale, {"auto", "standard", "none"});
   section.choice("metric", data.metric, {"euclidean", "cosine"});
+  section.texts("number_columns", data.number_columns);
+  section.texts("category_columns", data.category_columns);
+  section.choice("decimal_mark", data.decimal_mark, {"auto", ".", ","});
+  section.text("encoding", data.encoding);
 }
 
 }  // namespace labelmesh::config

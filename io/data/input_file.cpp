@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include <fcntl.h>
+#include <iconv.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -10,6 +11,7 @@
 
 #include "config/error.hpp"
 #include "io/data/limits.hpp"
+#include "io/data/text.hpp"
 #include "io/files.hpp"
 
 namespace labelmesh::io {
@@ -41,6 +43,25 @@ InputFile::InputFile(const std::filesystem::path& file) : name_(file.string()) {
 InputFile::InputFile(std::string name, std::string content) : name_(std::move(name)), size_(content.size()) {
   const auto owner = std::make_shared<std::string>(std::move(content));
   bytes_ = {owner, owner->data()};
+}
+
+InputFile InputFile::decoded(std::string encoding) const {
+  if (content().starts_with("\xff\xfe") || content().starts_with("\xfe\xff")) encoding = "UTF-16";
+  if (encoding == "UTF-8" || content().starts_with("\ufeff")) return *this;
+  iconv_t converter = iconv_open("UTF-8", encoding.c_str());
+  if (reinterpret_cast<std::intptr_t>(converter) == -1)
+    throw InputError("{}: the encoding {} is not known; use a name that iconv -l lists", name_, quote(encoding));
+  const std::unique_ptr<void, int (*)(iconv_t)> owner(converter, iconv_close);
+  std::string text(3 * size_, '\0');
+  char* from = const_cast<char*>(bytes_.get());
+  char* to = text.data();
+  std::size_t unread = size_;
+  std::size_t room = text.size();
+  if (iconv(converter, &from, &unread, &to, &room) == static_cast<std::size_t>(-1))
+    throw InputError(R"({}: byte {} is not {} text; save the file as "CSV UTF-8")", name_, size_ - unread + 1,
+                     encoding);
+  text.resize(text.size() - room);
+  return {name_, std::move(text)};
 }
 
 // zlib passes other bytes through, so this reads pipes too.

@@ -20,6 +20,9 @@ class InputFile {
   const std::string& name() const { return name_; }
   std::string_view content() const { return {bytes_.get(), size_}; }
 
+  /// The same file as UTF-8. A byte-order mark overrules `encoding`, which is a name that iconv knows.
+  InputFile decoded(std::string encoding) const;
+
  private:
   void unpack(int descriptor);
 

@@ -3,11 +3,21 @@
 #include <set>
 #include <unordered_map>
 
+#include "io/data/array.hpp"
+#include "io/data/column_survey.hpp"
 #include "io/data/limits.hpp"
 #include "io/data/number.hpp"
 #include "io/data/text.hpp"
 
 namespace labelmesh::io {
+namespace {
+
+struct LabelCells {
+  Index rows;
+  std::function<std::string(Index row)> text;
+  std::function<std::string(Index row)> place;
+  std::function<std::optional<double>(Index row)> number;
+};
 
 SiteLabels collect_labels(const LabelCells& cells, const config::Data& options, config::Task task) {
   const bool regression = task == config::Task::regression;
@@ -48,6 +58,96 @@ SiteLabels collect_labels(const LabelCells& cells, const config::Data& options, 
     labels.spellings.push_back(entry->second);
   }
   return labels;
+}
+
+void require_label_count(const InputFile& file, Index labels, Index rows) {
+  if (labels != rows)
+    throw InputError(
+        "{} has {} labels, but the data has {} rows; give one for each row, empty or a marker if it has none",
+        file.name(), labels, rows);
+}
+
+/// For each row of `data`, the row of `labels` with its id, or -1.
+std::vector<Index> match_ids(const Table& data, const Table& labels) {
+  std::unordered_map<std::string, Index> by_id;
+  const auto id = [](const Table& table, Index row) { return table.cell(row, *table.id_column()).text(); };
+  for (Index row = 0; row < data.rows(); ++row)
+    if (!by_id.emplace(id(data, row), row).second)
+      throw InputError("{}: the id {} is used twice, so labels cannot be matched to it; give each row its own",
+                       data.place(row), quote(id(data, row)));
+  std::vector<Index> matches(data.rows(), -1);
+  for (Index row = 0; row < labels.rows(); ++row) {
+    const auto found = by_id.find(id(labels, row));
+    if (found == by_id.end() || matches[found->second] >= 0)
+      throw InputError("{}: the id {} is {} {}; correct or remove the row", labels.place(row), quote(id(labels, row)),
+                       found == by_id.end() ? "not in" : "labelled twice for", data.file_name());
+    matches[found->second] = row;
+  }
+  return matches;
+}
+
+/// A label on each line, where a blank line is a row without one. Nothing if a line has several cells.
+std::optional<std::vector<Cell>> single_cells(std::string_view text, Index rows) {
+  std::vector<Cell> cells;
+  for (CsvScanner scanner(text, '\0'); !scanner.done() && std::ssize(cells) <= 2 * rows + 1; scanner.next_cell()) {
+    const Cell cell = cells.emplace_back(scanner.cell());
+    const bool several = !cell.quoted && cell.raw.find_first_of(",;\t") != std::string_view::npos;
+    if (cell.broken || several) return std::nullopt;
+  }
+  return cells;
+}
+
+LabelCells cells_of(const Table& table, Index column) {
+  return {table.rows(), [&table, column](Index row) { return table.cell(row, column).text(); },
+          [&table](Index row) { return table.place(row); },
+          [&table, column](Index row) { return table.number(row, column); }};
+}
+
+}  // namespace
+
+SiteLabels labels_in_table(const Table& table, const config::Data& options, config::Task task) {
+  if (!table.label_column()) return {.site_rows = table.rows()};
+  return collect_labels(cells_of(table, *table.label_column()), options, task);
+}
+
+SiteLabels labels_in_file(const InputFile& file, Index rows, const Table* data, const config::Data& options,
+                          config::Task task) {
+  if (Array::recognises(file)) {
+    const Array array(file);
+    if (array.columns() != 1)
+      throw InputError("{} has {} columns; save one label for each row", file.name(), array.columns());
+    require_label_count(file, array.rows(), rows);
+    return collect_labels({rows, [&](Index row) { return array.text(row); },
+                           [&](Index row) { return fmt::format("{}: row {}", file.name(), row + 1); },
+                           [&](Index row) { return plain_number(array.text(row)); }},
+                          options, task);
+  }
+
+  const InputFile decoded = file.decoded(options.encoding);
+  if (auto cells = single_cells(text_of(decoded), rows)) {
+    const bool header = !cells->empty() && lists({options.label_column, "label"}, cells->front().raw);
+    if (header) cells->erase(cells->begin());
+    require_label_count(file, std::ssize(*cells), rows);
+    return collect_labels({rows, [&](Index row) { return (*cells)[row].text(); },
+                           [&](Index row) { return fmt::format("{}:{}", file.name(), row + (header ? 2 : 1)); },
+                           [&](Index row) { return plain_number((*cells)[row].raw); }},
+                          options, task);
+  }
+
+  const Table table(file, options);
+  if (!table.label_column())
+    throw InputError("{} has no column {}; name the labels' column with label_column under [data]", file.name(),
+                     quote(options.label_column));
+  const LabelCells cells = cells_of(table, *table.label_column());
+  if (!data || !data->id_column() || !table.id_column()) {
+    require_label_count(file, table.rows(), rows);
+    return collect_labels(cells, options, task);
+  }
+  const auto matches = match_ids(*data, table);
+  return collect_labels(
+      {rows, [&](Index row) { return matches[row] < 0 ? "" : cells.text(matches[row]); },
+       [&](Index row) { return cells.place(matches[row]); }, [&](Index row) { return cells.number(matches[row]); }},
+      options, task);
 }
 
 }  // namespace labelmesh::io

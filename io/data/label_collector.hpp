@@ -1,22 +1,18 @@
 #pragma once
 
-#include <functional>
-
 #include "config/cluster.hpp"
 #include "io/data/labels.hpp"
+#include "io/data/table.hpp"
 
+/// A site's labels, from wherever they are kept. These throw an InputError if a label is past a limit or, for
+/// regression, not a number.
 namespace labelmesh::io {
 
-/// A column of labels, from a table or an array.
-struct LabelCells {
-  Index rows;
-  std::function<std::string(Index row)> text;
-  std::function<std::string(Index row)> place;  ///< for errors
-  /// Regression: the number in a row, where the file settles how to read it.
-  std::function<std::optional<double>(Index row)> number;
-};
+SiteLabels labels_in_table(const Table& table, const config::Data& options, config::Task task);
 
-/// Throws an InputError if a label is past a limit or, for regression, not a number.
-SiteLabels collect_labels(const LabelCells& cells, const config::Data& options, config::Task task);
+/// The labels for `rows` rows, from an array, a file with one on each line, or a table. A table's rows are matched by
+/// id if both it and `data` have ids. `data` is null for an array.
+SiteLabels labels_in_file(const InputFile& file, Index rows, const Table* data, const config::Data& options,
+                          config::Task task);
 
 }  // namespace labelmesh::io

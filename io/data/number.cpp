@@ -30,11 +30,9 @@ std::optional<Number> simple_number(std::string_view text) {
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (end != text.data() + text.size() || std::isnan(value)) return std::nullopt;
   if (error != std::errc()) value = text.find('-') == std::string_view::npos ? INFINITY : 0;
-  const bool doubtful = whole >= 1 && whole <= 3 && text[0] != '0' && text.size() == whole + 4 &&
-                        std::all_of(text.end() - 3, text.end(), is_digit);
-  Marks marks = no_mark;
-  if (mark == '.') marks = doubtful ? doubtful_point : decimal_point;
-  if (mark == ',') marks = doubtful ? doubtful_comma : decimal_comma;
+  // An exponent settles the doubt.
+  const std::ptrdiff_t decimals = text.size() == whole + 4 && std::all_of(text.end() - 3, text.end(), is_digit) ? 3 : 0;
+  const Marks marks = mark == '.' || mark == ',' ? marks_of(mark, text[0], whole, decimals) : no_mark;
   return Number{negative ? -value : value, marks};
 }
 
@@ -88,7 +86,7 @@ std::optional<Number> read_number(std::string_view text) {
     return drop_prefix(text, "-") || drop_prefix(text, "\u2212") || drop_prefix(text, "\u2013");
   };
   bool negative = (text.ends_with(')') && drop_prefix(text, "(") && drop_suffix(text, ")")) || drop_minus();
-  if (!negative) drop_prefix(text, "+");
+  if (!negative && !drop_prefix(text, "+")) negative = drop_suffix(text, "-");
   for (const std::string_view currency : {"$", "\u20ac", "\u00a3", "\u00a5"})
     if (drop_prefix(text, currency) || drop_suffix(text, currency)) negative = negative || drop_minus();
   const double unit = drop_suffix(text, "%") ? 0.01 : 1;

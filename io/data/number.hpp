@@ -19,6 +19,13 @@ enum Marks : std::uint8_t {
   doubtful_comma = 8,  ///< 1,234
 };
 
+/// The Marks of a number with `whole` digits before its point or comma, and `decimals` after it.
+inline Marks marks_of(char mark, char first_digit, std::ptrdiff_t whole, std::ptrdiff_t decimals) {
+  const bool doubtful = decimals == 3 && whole >= 1 && whole <= 3 && first_digit != '0';
+  if (mark == '.') return doubtful ? doubtful_point : decimal_point;
+  return doubtful ? doubtful_comma : decimal_comma;
+}
+
 struct Number {
   double value;  ///< a doubtful mark is read as a decimal mark
   Marks marks;

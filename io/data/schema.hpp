@@ -6,17 +6,43 @@
 /// How sites agree on their columns. Both structs are packed and sealed under the site key.
 namespace labelmesh::io {
 
+/// What a column of a table holds at one site.
+enum class ColumnKind : std::uint8_t {
+  empty,
+  numbers,
+  distinct_numbers,  ///< whole and all different: a feature, unless another site can tell that it is an id
+  identifier,
+  categories,
+  free_text,
+};
+
+struct SurveyColumn {
+  std::string name;
+  ColumnKind kind = ColumnKind::empty;
+  std::vector<std::string> categories;  ///< only those that several rows share, as value keys
+};
+
 /// One site's columns.
 struct Survey {
   std::string site;
   std::int64_t rows = 0;
   std::int64_t columns = 0;
+  bool is_table = false;
+  std::vector<SurveyColumn> named;   ///< a table's columns, without the label, the id and the ignored ones
+  std::vector<std::string> ignored;  ///< the names in ignore_columns that the table has
+};
+
+/// A column in use. It gives one feature, or one for each of its categories.
+struct SchemaColumn {
+  std::string name;
+  std::vector<std::string> categories;
 };
 
 /// The features of all sites.
 struct Schema {
   std::int64_t features = 0;
-  std::vector<std::string> notes;  ///< what was left out or encoded and why, for each site's log
+  std::vector<std::string> notes;     ///< what was left out or encoded and why, for each site's log
+  std::vector<SchemaColumn> columns;  ///< empty if all sites have arrays
 };
 
 /// Throws an InputError if the sites do not fit together. Its text names sites and columns, never a cell's content.

@@ -1,60 +1,117 @@
 #include "io/data/site_data.hpp"
 
+#include <unordered_set>
+
 #include "io/bytes.hpp"
 #include "io/data/array.hpp"
+#include "io/data/column_survey.hpp"
 #include "io/data/label_collector.hpp"
-#include "io/data/number.hpp"
+#include "io/data/table_features.hpp"
+#include "io/data/text.hpp"
 
 namespace labelmesh::io {
 
 struct SiteData::Content {
   std::string site;
+  config::Data options;
   InputFile data;
   InputFile label_file;
-  std::optional<Array> array;
+  std::optional<Array> array;  ///< either this
+  std::optional<Table> table;  ///< or this
   SiteLabels labels;
 };
 
 SiteData::SiteData(const config::Client& client, const config::Cluster& cluster)
     : SiteData(client.data, client.labels, cluster.data, cluster.job.task) {
   content_->site = client.name;
+  const auto& table = content_->table;
+  if (table && !table->id_column() && !cluster.data.id_column.empty())
+    throw InputError("{} has no column {}; check id_column under [data]", table->file_name(),
+                     quote(cluster.data.id_column));
 }
 
 SiteData::SiteData(const std::filesystem::path& data, const std::filesystem::path& labels, const config::Data& options,
-                   config::Task task)
-    : content_(new Content{.site = data.string(), .data = InputFile(data)}) {
-  content_->array.emplace(content_->data).require_numbers();
-  content_->labels.site_rows = rows();
+                   config::Task task) try
+    : content_(new Content{.site = data.string(), .options = options, .data = InputFile(data)}) {
+  Content& content = *content_;
+  if (Array::recognises(content.data))
+    content.array.emplace(content.data).require_numbers();
+  else
+    content.labels = labels_in_table(content.table.emplace(content.data, options), options, task);
+  content.labels.site_rows = rows();
   if (labels.empty()) return;
-  const Array given(content_->label_file = InputFile(labels));
-  if (given.rows() != rows() || given.columns() != 1)
-    throw InputError("{} must hold one label for each of the {} rows of {}", labels.string(), rows(), data.string());
-  content_->labels = collect_labels({rows(), [&](Index row) { return given.text(row); },
-                                     [&](Index row) { return fmt::format("{}: row {}", labels.string(), row + 1); },
-                                     [&](Index row) { return plain_number(given.text(row)); }},
-                                    options, task);
+  if (!content.labels.rows.empty())
+    throw InputError("{} has labels in column {}, and {} gives labels too; keep one of the two", data.string(),
+                     quote(options.label_column), labels.string());
+  content.label_file = InputFile(labels);
+  content.labels = labels_in_file(content.label_file, rows(), table(), options, task);
+} catch (const std::bad_alloc&) {
+  refuse_for_memory(data.string());
 }
 
 SiteData::~SiteData() = default;
-Index SiteData::rows() const { return content_->array->rows(); }
+
+Index SiteData::rows() const { return table() ? table()->rows() : array()->rows(); }
 const SiteLabels& SiteData::labels() const { return content_->labels; }
-std::string SiteData::id(Index row) const { return std::to_string(row + 1); }
-Survey SiteData::survey() const { return {content_->site, rows(), content_->array->columns()}; }
+const Table* SiteData::table() const { return content_->table ? &*content_->table : nullptr; }
+const Array* SiteData::array() const { return content_->array ? &*content_->array : nullptr; }
 
 std::uint64_t SiteData::fingerprint() const {
   return checksum(as_bytes(content_->data.content()), checksum(as_bytes(content_->label_file.content())));
 }
 
-std::unique_ptr<math::Features> SiteData::features(const Schema&) const {
-  return std::make_unique<Array>(*content_->array);
+Survey SiteData::survey() const {
+  if (array()) return {content_->site, rows(), array()->columns()};
+  Survey survey{content_->site, rows(), table()->columns(), true, survey_columns(*table(), content_->options)};
+  std::unordered_set<std::string> names;
+  for (const auto& name : table()->layout().names) names.insert(folded(name));
+  for (const auto& name : content_->options.ignore_columns)
+    if (names.contains(folded(name))) survey.ignored.push_back(name);
+  return survey;
 }
 
-Matrix read_matrix(const std::filesystem::path& file) {
-  const Array array{InputFile(file)};
-  array.require_numbers();
-  Matrix matrix(array.rows(), array.columns());
-  array.read(0, matrix);
-  return matrix;
+std::unique_ptr<math::Features> SiteData::features(const Schema& schema) const {
+  std::unique_ptr<math::Features> features;
+  if (array()) {
+    features = std::make_unique<Array>(*array());
+  } else if (schema.columns.empty()) {
+    // The schema is that of arrays, so the table's columns count by their order.
+    Schema in_order;
+    for (const auto& column : survey().named)
+      if (column.kind != ColumnKind::identifier) in_order.columns.push_back({column.name});
+    features = std::make_unique<TableFeatures>(*table(), in_order);
+  } else {
+    features = std::make_unique<TableFeatures>(*table(), schema);
+  }
+  if (features->columns() != schema.features)
+    throw InputError("{} has {} features, but {} are needed; give it the same columns as the sites' files",
+                     content_->data.name(), features->columns(), schema.features);
+  return features;
+}
+
+std::string SiteData::id(Index row) const {
+  return table() && table()->id_column() ? table()->cell(row, *table()->id_column()).text() : std::to_string(row + 1);
+}
+
+Matrix read_matrix(const std::filesystem::path& file) try {
+  const InputFile input(file);
+  if (Array::recognises(input)) {
+    const Array array(input);
+    array.require_numbers();
+    Matrix matrix(array.rows(), array.columns());
+    array.read(0, matrix);
+    return matrix;
+  }
+  const Table table(input, {});
+  std::vector<Index> columns;
+  for (Index j = 0; j < table.columns(); ++j) {
+    if (table.name(j).empty() || j == table.id_column() || j == table.label_column()) continue;
+    table.require_numbers(j);
+    columns.push_back(j);
+  }
+  return table.numbers()(Eigen::all, columns);
+} catch (const std::bad_alloc&) {
+  refuse_for_memory(file.string());
 }
 
 }  // namespace labelmesh::io

@@ -9,6 +9,9 @@
 
 namespace labelmesh::io {
 
+class Array;
+class Table;
+
 /// One site's files, read and checked.
 class SiteData {
  public:
@@ -24,7 +27,7 @@ class SiteData {
   /// Changes when the files do.
   std::uint64_t fingerprint() const;
 
-  /// What the other sites must know of this site's columns.
+  /// What the other sites must know of this site's columns. Throws an InputError for text among numbers.
   Survey survey() const;
 
   /// The rows in the agreed columns. The result refers to this object. Throws an InputError if a cell does not fit.
@@ -34,6 +37,10 @@ class SiteData {
 
   /// A row's id as typed, or its number, counted from 1.
   std::string id(Index row) const;
+
+  /// The file as it was read. One of the two is null.
+  const Table* table() const;
+  const Array* array() const;
 
  private:
   struct Content;

@@ -16,13 +16,12 @@ const std::uint8_t* unsigned_data(std::string_view text) { return reinterpret_ca
 }  // namespace
 
 std::string_view trim(std::string_view text) {
-  for (std::size_t before = 0; text.size() != before;) {
-    before = text.size();
-    for (const std::string_view space : {" ", "\t", "\u00a0"}) {
-      if (text.starts_with(space)) text.remove_prefix(space.size());
-      if (text.ends_with(space)) text.remove_suffix(space.size());
-    }
-  }
+  constexpr std::string_view no_break = "\u00a0";
+  const auto is_space = [](char letter) { return letter == ' ' || letter == '\t'; };
+  while (!text.empty() && (is_space(text.front()) || text.starts_with(no_break)))
+    text.remove_prefix(is_space(text.front()) ? 1 : no_break.size());
+  while (!text.empty() && (is_space(text.back()) || text.ends_with(no_break)))
+    text.remove_suffix(is_space(text.back()) ? 1 : no_break.size());
   return text;
 }
 
@@ -51,6 +50,7 @@ std::string value_key(std::string_view text) {
   std::string key = folded(text);
   // Longer numbers are codes, which a double would not keep apart.
   if (const auto number = plain_number(key); number && std::abs(*number) < 1e15) return fmt::to_string(*number + 0.0);
+  if (key.size() > 1 && key.ends_with('.')) key.pop_back();
   return key;
 }
 

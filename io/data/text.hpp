@@ -17,7 +17,7 @@ std::string not_utf8(std::string_view text);
 /// One form for all spellings that differ only in case, spacing, invisible marks or the composition of accents.
 std::string folded(std::string_view text);
 
-/// As `folded`, and one form for 1, 1.0 and 01.
+/// As `folded`, and one form for 1, 1.0 and 01, and for "ill" and "ill.".
 std::string value_key(std::string_view text);
 
 /// Numbers by their value and before texts; "room 9" before "room 10".

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "io/data/schema.hpp"
+#include "io/data/table.hpp"
+
+namespace labelmesh::io {
+
+/// A column read as text.
+struct ColumnValues {
+  std::vector<std::string> keys;     ///< the different values, as value keys
+  std::vector<Index> counts;         ///< of rows, for each key
+  std::vector<std::int32_t> of_row;  ///< a place in `keys`; -1 for a missing cell
+  bool complete = true;              ///< false if there were too many values to go on
+};
+
+ColumnValues column_values(const Table& table, Index column, Index most_values);
+
+/// What a column holds. Throws an InputError for text among numbers.
+SurveyColumn survey_column(const Table& table, Index column, const config::Data& options);
+
+/// All columns but the label, the id and the ignored ones.
+std::vector<SurveyColumn> survey_columns(const Table& table, const config::Data& options);
+
+/// Whether `names` holds `name`, whatever its case and spacing.
+bool lists(const std::vector<std::string>& names, std::string_view name);
+
+}  // namespace labelmesh::io

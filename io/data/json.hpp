@@ -1,0 +1,20 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "io/data/schema.hpp"
+
+/// JSON forms for model files. Reading throws a nlohmann::json::exception, or an InputError if the parts do not fit.
+namespace labelmesh::io {
+
+void to_json(nlohmann::json& json, const Schema& schema);
+void from_json(const nlohmann::json& json, Schema& schema);
+
+}  // namespace labelmesh::io
+
+namespace labelmesh::math {
+
+void to_json(nlohmann::json& json, const Scaling& scaling);
+void from_json(const nlohmann::json& json, Scaling& scaling);
+
+}  // namespace labelmesh::math

@@ -1,0 +1,52 @@
+#include "io/data/table.hpp"
+#include "io/data/text.hpp"
+#include "tools/tables/trial.hpp"
+
+namespace labelmesh::tools {
+namespace {
+
+Score score_site(const std::filesystem::path& truth_file, const std::filesystem::path& result_file, config::Task task) {
+  const io::Table truth(io::InputFile(truth_file), {});
+  if (!exists(result_file) || last_write_time(result_file) < last_write_time(truth_file))
+    throw InputError("{} is absent or older than the trial; run labelmesh run on the trial's cluster.toml first",
+                     result_file.string());
+  const io::Table result(io::InputFile(result_file), {});
+  const auto source = result.find("source");
+  if (!truth.label_column() || !result.label_column() || !source || result.rows() != truth.rows())
+    throw InputError("{} does not have the rows and columns that {} needs; run the trial again", result_file.string(),
+                     truth_file.string());
+
+  Score score;
+  for (Index row = 0; row < truth.rows(); ++row) {
+    const auto right = truth.cell(row, *truth.label_column()).raw;
+    const auto found = result.cell(row, *result.label_column()).raw;
+    if (right.empty() || result.cell(row, *source).raw == "given") continue;
+    ++score.rows;
+    if (found.empty())
+      ++score.unreached;
+    else if (task == config::Task::regression)
+      score.squared_error += std::pow(io::plain_number(found).value_or(NAN) - io::plain_number(right).value_or(NAN), 2);
+    else if (found == right || io::value_key(found) == io::value_key(right))
+      ++score.correct;
+  }
+  return score;
+}
+
+}  // namespace
+
+TrialScore score_trial(const std::filesystem::path& folder) {
+  const auto cluster = config::load_cluster(folder / "cluster.toml");
+  TrialScore trial{cluster.job.task};
+  for (const auto& name : cluster.site_names()) {
+    Score& site = trial.sites.emplace_back(
+        score_site(folder / "truth" / (name + ".csv"), cluster.job.output / name / "labels.csv", trial.task));
+    site.site = name;
+    trial.total.rows += site.rows;
+    trial.total.correct += site.correct;
+    trial.total.unreached += site.unreached;
+    trial.total.squared_error += site.squared_error;
+  }
+  return trial;
+}
+
+}  // namespace labelmesh::tools

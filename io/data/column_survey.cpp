@@ -15,7 +15,7 @@ constexpr Index least_rows_of_category = 3;
 constexpr Index most_surveyed_values = 10 * limits::categories;
 
 /// What a column's name suggests.
-enum class Hint { none, numbering, person, identifier };
+enum class Hint { none, numbering, free_text, identifier };
 
 Hint hint_of(const std::string& name) {
   std::vector<std::string> words(1);
@@ -27,17 +27,21 @@ Hint hint_of(const std::string& name) {
     if (in_word) words.back() += static_cast<char>(std::tolower(letter));
   }
   if (words.size() > 1 && words.back().empty()) words.pop_back();
-  const auto ends_in = [&](std::initializer_list<std::string_view> endings) {
-    return std::ranges::find(endings, words.back()) != endings.end();
+  const auto among = [](const std::string& word, std::initializer_list<std::string_view> list) {
+    return std::ranges::find(list, word) != list.end();
   };
-  if (words[0] == "id" || ends_in({"id", "uuid", "guid", "mrn", "ssn", "patientid", "userid", "rowid"}) ||
-      (words.size() == 1 && ends_in({"unnamed"})))
+  const auto is_person = [&](const std::string& word) {
+    return among(word, {"patient", "subject", "participant", "user", "customer"});
+  };
+  const auto& last = words.back();
+  const bool numbering =
+      name == "#" || among(last, {"no", "nr", "number", "index", "idx", "key", "row", "record", "case", "serial"});
+  if (words[0] == "id" || among(last, {"id", "uuid", "guid", "mrn", "ssn", "patientid", "userid", "rowid"}) ||
+      (words.size() == 1 && (last == "unnamed" || is_person(last))) ||
+      (words.size() == 2 && is_person(words[0]) && numbering))
     return Hint::identifier;
-  if (ends_in({"name", "surname", "patient", "subject", "user", "email", "comment", "comments", "note", "notes"}))
-    return Hint::person;
-  if (name == "#" || ends_in({"no", "nr", "number", "index", "idx", "key", "row", "record", "case", "serial"}))
-    return Hint::numbering;
-  return Hint::none;
+  if (among(last, {"name", "surname", "email", "comment", "comments", "note", "notes"})) return Hint::free_text;
+  return numbering ? Hint::numbering : Hint::none;
 }
 
 ColumnKind kind_of_numbers(const Table& table, Index column, Hint hint) {
@@ -56,7 +60,7 @@ ColumnKind kind_of_numbers(const Table& table, Index column, Hint hint) {
   // Measurements repeat: n of them among r whole numbers all differ with a chance of about exp(-n² / 2r).
   const bool dense = most - least + 1 == count || count * count > 20 * (most - least);
   const bool long_codes = !round && least >= 1e5 && std::floor(std::log10(least)) == std::floor(std::log10(most));
-  return hint != Hint::none || dense || long_codes ? ColumnKind::identifier : ColumnKind::distinct_numbers;
+  return hint == Hint::numbering || dense || long_codes ? ColumnKind::identifier : ColumnKind::distinct_numbers;
 }
 
 bool has_numbers(const Table& table, Index column) {
@@ -146,7 +150,7 @@ SurveyColumn survey_column(const Table& table, Index column, const config::Data&
   const Hint hint = hint_of(name);
   if (words && !stated) {
     if (hint == Hint::identifier) return {name, ColumnKind::identifier};
-    if (hint == Hint::person) return {name, ColumnKind::free_text};
+    if (hint == Hint::free_text) return {name, ColumnKind::free_text};
     if (!mostly_numbers(table, column)) return survey_words(table, column, false);
   }
   table.require_numbers(column);

@@ -95,7 +95,7 @@ void agree_on_column(const ColumnReports& column, std::span<const Survey* const>
     schema.columns.push_back({column.name, std::move(categories)});
   } else if (numbers || distinct) {
     require_everywhere(column, tables);
-    if (identifier || !numbers)
+    if (identifier || (!numbers && distinct->rows >= 20))
       schema.notes.push_back(
           fmt::format("column {} is used, though its whole numbers all differ; if it is an id, add it to "
                       "ignore_columns under [data]",

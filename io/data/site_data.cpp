@@ -19,6 +19,7 @@ struct SiteData::Content {
   std::optional<Array> array;  ///< either this
   std::optional<Table> table;  ///< or this
   SiteLabels labels;
+  std::vector<std::string> ids;  ///< a copy, as the mapped file may be saved again during a long run
 };
 
 SiteData::SiteData(const config::Client& client, const config::Cluster& cluster)
@@ -39,6 +40,10 @@ SiteData::SiteData(const std::filesystem::path& data, const std::filesystem::pat
   else
     content.labels = labels_in_table(content.table.emplace(content.data, options), options, task);
   content.labels.site_rows = rows();
+  if (const auto column = table() ? table()->id_column() : std::nullopt) {
+    content.ids.resize(rows());
+    for (Index row = 0; row < rows(); ++row) content.ids[row] = table()->cell(row, *column).text();
+  }
   if (labels.empty()) return;
   if (!content.labels.rows.empty())
     throw InputError("{} has labels in column {}, and {} gives labels too; keep one of the two", data.string(),
@@ -90,7 +95,7 @@ std::unique_ptr<math::Features> SiteData::features(const Schema& schema) const {
 }
 
 std::string SiteData::id(Index row) const {
-  return table() && table()->id_column() ? table()->cell(row, *table()->id_column()).text() : std::to_string(row + 1);
+  return content_->ids.empty() ? std::to_string(row + 1) : content_->ids[row];
 }
 
 Matrix read_matrix(const std::filesystem::path& file) try {

@@ -23,6 +23,7 @@ Table::Table(const InputFile& file, const config::Data& options)
   read_rows();
   if (rows() == 0) throw InputError("{} has column names but no rows; export the table again", file_name());
   if (settle_marks(options.decimal_mark)) read_rows();
+  refuse_units();
   refuse_totals();
 }
 
@@ -120,6 +121,13 @@ bool Table::settle_marks(config::DecimalMark stated) {
     any = any || column.grouping;
   }
   return any;
+}
+
+/// Units that are words are refused as text among numbers, but dashes would pass for missing cells.
+void Table::refuse_units() const {
+  const auto cells = CsvScanner(rest_from(0), layout_.separator).row(columns());
+  if (std::ranges::all_of(cells, [](const Cell& cell) { return cell.raw.empty() || cell.raw == "-"; }))
+    throw InputError("{}: the first row has only dashes, like a row of units; remove it", place(0));
 }
 
 void Table::refuse_totals() const {

@@ -70,6 +70,7 @@ class Table {
   void read_row(CsvScanner& scanner);
   double read_cell(CsvScanner& scanner, Column& column, bool& filled);
   bool settle_marks(config::DecimalMark stated);
+  void refuse_units() const;
   void refuse_totals() const;
   std::string_view rest_from(Index row) const { return {row_starts_[row], layout_.body.data() + layout_.body.size()}; }
   std::string place_of(const char* position) const;

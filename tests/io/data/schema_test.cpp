@@ -1,3 +1,5 @@
+#include <fstream>
+
 #include <nlohmann/json.hpp>
 
 #include "io/data/json.hpp"
@@ -48,6 +50,17 @@ BOOST_AUTO_TEST_CASE(ids_and_free_text_are_left_out_with_a_note_and_never_leave_
   BOOST_TEST(contains(sent, "general"));
   for (const auto* word : {"secret", "kim", "Kim", "seen"}) BOOST_TEST(!contains(sent, word));
   BOOST_TEST(AgreedSites({file}, {.number_columns = {"count"}}).schema.features == 3);
+}
+
+BOOST_AUTO_TEST_CASE(numbers_that_name_people_are_no_features_though_they_repeat) {
+  const AgreedSites agreed({"subject,Patient No,patient age,cases per user\n1,7,50,3\n1,7,51,4\n"});
+  BOOST_TEST(agreed.cells() == "50 3; 51 4");
+}
+
+BOOST_AUTO_TEST_CASE(ids_outlast_a_file_that_is_saved_again) {
+  const AgreedSites agreed({"id,x\np,1\n"});
+  std::ofstream(agreed.scratch / "a.csv") << "id,x\nq,1\n";
+  BOOST_TEST(agreed.sites[0].id(0) == "p");
 }
 
 BOOST_AUTO_TEST_CASE(a_counter_is_a_feature_where_nothing_else_varies) {

@@ -63,6 +63,7 @@ BOOST_AUTO_TEST_CASE(a_bad_table_is_refused_with_its_place_and_cause) {
            {"x,y\n1,2\n1,2\n3,4,5\n", "a.csv:4: the row has 3 cells"},
            {"x\n1,5\n2,5\n", "a.csv:2: the row has 2 cells"},
            {"x,label\n1,\"a\n2,b\n", "a.csv:2: a quote is not closed"},
+           {"id,x\n,-\na,1\n", "a.csv:2: the first row has only dashes"},
            {"x,X,label\n1,2,a\n", "columns 1 and 2 are both named"},
            {"id,x\na,1\nb,2\nTotal,3\n", "a.csv:4: the last row, \"Total\", looks like totals"},
            {"x,label\n1,caf\xe9\n", "a.csv:2: \"caf\\xe9\" is not UTF-8"},

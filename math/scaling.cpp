@@ -9,7 +9,7 @@ namespace {
 
 constexpr Index moment_rows = 4;
 
-void to_unit_length(MatrixSpan rows) {
+void to_unit_length(MatrixSpan& rows) {
   for (auto row : rows.rowwise()) {
     double length = row.norm();
     // A missing cell, or units whose squares do not fit a float.
@@ -58,7 +58,8 @@ MatrixD column_totals(const MatrixView& rows) {
   for (Index first = 0; first < rows.rows(); first += 16) {
     block = rows.middleRows(first, std::min<Index>(16, rows.rows() - first));
     add_moments(block, totals.topRows(moment_rows));
-    to_unit_length(block);
+    MatrixSpan span(block);
+    to_unit_length(span);
     add_moments(block, totals.bottomRows(moment_rows));
   }
   return totals;

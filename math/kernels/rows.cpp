@@ -46,7 +46,7 @@ HWY_EXPORT(add_row);
 
 void widen(const std::uint8_t* from, float* to, Index count) { HWY_DYNAMIC_DISPATCH(widen_bytes)(from, to, count); }
 
-void centre_and_scale(MatrixSpan rows, const Vector& centre, const Vector& factor) {
+void centre_and_scale(MatrixSpan& rows, const Vector& centre, const Vector& factor) {
   for (auto row : rows.rowwise()) HWY_DYNAMIC_DISPATCH(scale_row)(row.data(), centre.data(), factor.data(), row.size());
 }
 

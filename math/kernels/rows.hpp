@@ -8,7 +8,7 @@ namespace labelmesh::math {
 void widen(const std::uint8_t* from, float* to, Index count);
 
 /// Each cell becomes (cell - centre) * factor, by its column, and a NaN becomes 0.
-void centre_and_scale(MatrixSpan rows, const Vector& centre, const Vector& factor);
+void centre_and_scale(MatrixSpan& rows, const Vector& centre, const Vector& factor);
 
 /// Adds the count, sum, sum of squares and sum of sizes of each column's cells, NaN apart, to the four rows of `sums`.
 void add_moments(const MatrixView& rows, Eigen::Ref<MatrixD> sums);

@@ -2,61 +2,146 @@
 
 #include <algorithm>
 
+#include "math/decision/review.hpp"
+#include "math/decision/rule.hpp"
+#include "math/decision/trust.hpp"
+#include "math/kernels/product.hpp"
+#include "math/parallel.hpp"
+
 namespace labelmesh::math {
 namespace {
 
-/// The level below which a class's scores say nothing: their 2nd percentile over the open nodes.
-Eigen::RowVectorXf floors_of(const Matrix& scores, const std::vector<RowId>& open) {
-  Eigen::RowVectorXf floors(scores.cols());
-  std::vector<float> column(open.size());
-  for (Index c = 0; c < scores.cols(); ++c) {
-    for (std::size_t i = 0; i < open.size(); ++i) column[i] = scores(open[i], c);
-    const auto at = column.begin() + std::ssize(column) / 50;
-    std::nth_element(column.begin(), at, column.end());
-    floors[c] = *at;
+constexpr Index nodes_at_a_time = 4096;
+
+/// The nodes whose class is to be chosen: reached, and without a label.
+std::vector<RowId> open_nodes(const Evidence& evidence, const Regions& regions) {
+  std::vector<RowId> open;
+  for (RowId node = 0; node < evidence.reached.size(); ++node)
+    if (evidence.reached[node] && regions.of(node) != Regions::none) open.push_back(node);
+  return open;
+}
+
+/// The scores of evenly spaced nodes. Neighbours sit together, so these cover the graph better than a random choice.
+Matrix sample_scores(const Matrix& scores, const std::vector<RowId>& open) {
+  const Index count = std::min<Index>(std::ssize(open), std::clamp<Index>(40 * scores.cols(), 4000, 8000));
+  Matrix sample(count, scores.cols());
+  for (Index i = 0; i < count; ++i) sample.row(i) = scores.row(open[(2 * i + 1) * std::ssize(open) / (2 * count)]);
+  return sample;
+}
+
+/// Poisson's scores have either sign. This makes them positive, and keeps their order once weighted by the shares.
+Matrix positive_scores(const Evidence& evidence) {
+  Matrix scores = evidence.scores;
+  if (!evidence.class_shares.empty())
+    scores *= VectorD::Map(evidence.class_shares.data(), scores.cols()).cast<float>().asDiagonal();
+  const float scale = 3 * scores.cwiseAbs().mean() + 1e-30F;
+  parallel_for(scores.rows(), nodes_at_a_time, [&](Index first, Index count) {
+    for (auto row : scores.middleRows(first, count).rowwise()) row = ((row.array() - row.maxCoeff()) / scale).exp();
+  });
+  return scores;
+}
+
+/// Moves each node's votes by the share `strength` towards its neighbours'. A vote is a steep function of the scores,
+/// so a mean of votes overrules stray nodes where a mean of harmonic scores would change nothing.
+void consult_neighbours(const Evidence& evidence, float strength, Matrix& votes) {
+  for (Index i = 0; i < evidence.given.values.rows(); ++i)
+    votes.row(evidence.given.nodes[i]) = evidence.given.values.row(i);
+  Matrix mixed(votes.rows(), votes.cols());
+  parallel_for(votes.rows(), 1024, [&](Index first, Index count) {
+    multiply(evidence.weights, first, votes, mixed.middleRows(first, count));
+    for (Index i = first; i < first + count; ++i)
+      mixed.row(i) = strength / (mixed.row(i).sum() + 1e-30F) * mixed.row(i) + (1 - strength) * votes.row(i);
+  });
+  votes.swap(mixed);
+}
+
+/// For each class, the number of unlabelled nodes that one of its held-out labels stands for, up to a factor.
+Vector class_weights(const HeldOut& held, const Matrix& sample_votes) {
+  Vector counts = Vector::Zero(sample_votes.cols());
+  for (const std::int32_t c : held.classes) ++counts[c];
+  counts = counts.cwiseMax(1);
+  // Squared, since the many slight votes for a rare class would overstate it.
+  Vector sizes = counts / counts.sum();
+  for (const auto votes : sample_votes.rowwise()) sizes += votes.cwiseAbs2().transpose() / votes.squaredNorm();
+  return sizes.cwiseQuotient(counts);
+}
+
+Decision decide_classes(const Evidence& evidence, const Regions& regions) {
+  const std::vector<RowId> open = open_nodes(evidence, regions);
+  const Matrix around = scores_around_labels(evidence);
+  const float evening = need_of_evening(evidence, around, std::ssize(open));
+  const HeldOut held = hold_out(evidence, regions, around, evening);
+  const Matrix sample = sample_scores(evidence.scores, open);
+  const Rule rule = choose_rule(evidence, sample, held, evening);
+
+  const Matrix held_votes = rule.votes(held.scores);
+  const Vector weights = class_weights(held, rule.votes(sample));
+  const std::vector<Trial> trials = trials_of(held_votes, held.classes, weights);
+  const Calibration calibration(trials);
+  Matrix votes = rule.votes(evidence.scores);
+  if (evening > 0) consult_neighbours(evidence, evening, votes);
+
+  Decision decision{std::vector<std::int32_t>(votes.rows(), -1), std::vector<float>(votes.rows())};
+  parallel_for(std::ssize(open), nodes_at_a_time, [&](Index first, Index count) {
+    for (const RowId node : std::span(open).subspan(first, count)) {
+      const Choice choice = Choice::of(votes, node);
+      decision.classes[node] = choice.best;
+      decision.confidence[node] = calibration(choice.margin);
+    }
+  });
+  for (Index i = 0; i < evidence.given.values.rows(); ++i) {
+    const RowId node = evidence.given.nodes[i];
+    decision.confidence[node] = evidence.given.values.row(i).maxCoeff(&decision.classes[node]);
   }
-  return floors;
+  decision.suspects = find_suspects(evidence.given, held, held_votes, weights);
+  // When most labels cannot be held out, the rest do not speak for the whole.
+  if (2 * held.labels.size() >= evidence.given.nodes.size()) decision.estimate = estimate_accuracy(trials);
+  return decision;
+}
+
+/// A value counts as right within half a standard deviation of the given values. A node's error is taken to be normal,
+/// with a variance halfway between that of all held-out labels and that of the ones nearby.
+Decision decide_values(const Evidence& evidence, const Regions& regions) {
+  const Matrix& values = evidence.given.values;
+  const HeldOut held = hold_out(evidence, regions, scores_around_labels(evidence), 0);
+  const Vector squared_errors = (held.scores - values(held.labels, Eigen::all)).rowwise().squaredNorm();
+  Decision decision{.confidence = std::vector<float>(evidence.scores.rows()),
+                    .estimate = estimate_error(squared_errors)};
+
+  const float variance = (values.array() - values.mean()).square().mean();
+  const float overall = decision.estimate.held_out > 0 ? squared_errors.mean() : variance;
+  Matrix at_labels = Matrix::Constant(values.rows(), 1, overall);
+  for (Index i = 0; i < squared_errors.size(); ++i) at_labels(held.labels[i], 0) = (overall + squared_errors[i]) / 2;
+  const Matrix expected = regions.spread(at_labels);
+  for (const RowId node : open_nodes(evidence, regions)) {
+    const float error = expected(regions.of(node), 0);
+    decision.confidence[node] = error > 0 && variance > 0 ? std::erf(std::sqrt(variance / error / 8)) : 1;
+  }
+  for (const RowId node : evidence.given.nodes) decision.confidence[node] = 1;
+  return decision;
+}
+
+Decision decide_any(const Evidence& evidence) {
+  const Regions regions(evidence.weights, evidence.given);
+  Decision decision;
+  if (evidence.kind == Scores::regression) {
+    decision = decide_values(evidence, regions);
+  } else if (evidence.kind == Scores::poisson) {
+    const Matrix scores = positive_scores(evidence);
+    decision = decide_classes({evidence.kind, scores, evidence.given, evidence.weights, evidence.reached}, regions);
+  } else {
+    decision = decide_classes(evidence, regions);
+  }
+  decision.worth = worth_of_labelling(evidence.weights, regions, decision.confidence);
+  return decision;
 }
 
 }  // namespace
 
 Decision decide(const Evidence& evidence) {
-  const Matrix& scores = evidence.scores;
-  const Index nodes = scores.rows();
+  // Inside parallel_for, denormals are flushed: votes and influences far from their source would be full of them.
   Decision decision;
-  decision.confidence.assign(evidence.reached.begin(), evidence.reached.end());
-  decision.worth.assign(nodes, 0);
-  if (evidence.kind == Scores::regression) return decision;
-
-  std::vector<std::uint8_t> is_open = evidence.reached;
-  for (const RowId node : evidence.given.nodes) is_open[node] = 0;
-  std::vector<RowId> open;
-  for (RowId node = 0; node < nodes; ++node)
-    if (is_open[node]) open.push_back(node);
-
-  Eigen::RowVectorXf floors = Eigen::RowVectorXf::Zero(scores.cols());
-  Eigen::RowVectorXf gains = Eigen::RowVectorXf::Ones(scores.cols());
-  if (evidence.kind == Scores::harmonic && open.size() >= 50) {
-    floors = floors_of(scores, open);
-    Eigen::RowVectorXf mass = Eigen::RowVectorXf::Constant(scores.cols(), 1e-20F);
-    for (const RowId node : open) mass += (scores.row(node) - floors).cwiseMax(0);
-    gains = evidence.given.values.colwise().sum().cwiseSqrt().cwiseQuotient(mass);
-  } else if (evidence.kind == Scores::poisson && !evidence.class_shares.empty()) {
-    gains = Eigen::RowVectorXd::Map(evidence.class_shares.data(), scores.cols()).cast<float>();
-  }
-
-  decision.classes.assign(nodes, -1);
-  Eigen::RowVectorXf votes(scores.cols());
-  for (const RowId node : open) {
-    votes = (scores.row(node) - floors).cwiseProduct(gains);
-    const float best = votes.maxCoeff(&decision.classes[node]);
-    decision.confidence[node] = best > 0 ? best / votes.cwiseMax(0).sum() : 1.F / float(scores.cols());
-    decision.worth[node] = 1 - decision.confidence[node];
-  }
-  for (Index i = 0; i < evidence.given.values.rows(); ++i) {
-    const RowId node = evidence.given.nodes[i];
-    decision.confidence[node] = evidence.given.values.row(i).maxCoeff(&decision.classes[node]);
-  }
+  parallel_for(1, 1, [&](Index, Index) { decision = decide_any(evidence); });
   return decision;
 }
 

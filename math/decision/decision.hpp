@@ -19,8 +19,8 @@ struct Evidence {
   std::uint64_t seed = 1;
 };
 
-/// How well given labels are predicted when they are held out: the share that is right, with its 95% interval. For
-/// regression, the root mean squared error.
+/// How well given labels are predicted when they are held out: the share that is right, each class weighted by its
+/// size, with its 95% interval. For regression, the root mean squared error.
 struct Estimate {
   double value = 0;
   double low = 0;

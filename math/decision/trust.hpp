@@ -1,0 +1,44 @@
+#pragma once
+
+#include "math/decision/decision.hpp"
+
+namespace labelmesh::math {
+
+/// The class with the most votes, and the logarithm of its votes over the root sum of squares of the others'.
+struct Choice {
+  std::int32_t best = 0;
+  float margin = 0;
+
+  static Choice of(const Matrix& votes, Index row);
+};
+
+/// A held-out label, predicted.
+struct Trial {
+  float margin;
+  bool right;
+  float weight;  ///< in proportion to the unlabelled nodes that it stands for
+};
+
+/// A trial for each row of votes, weighted by its given class.
+std::vector<Trial> trials_of(const Matrix& votes, std::span<const std::int32_t> classes, const Vector& class_weights);
+
+/// The chance that a choice is right, as a logistic function of its margin.
+class Calibration {
+ public:
+  /// Starts from the curve that is usual, and follows the trials as far as their number allows.
+  explicit Calibration(std::span<const Trial> trials);
+
+  float operator()(float margin) const { return 1 / (1 + std::exp(-slope_ * margin - offset_)); }
+
+ private:
+  float slope_;
+  float offset_;
+};
+
+/// The weighted share of trials that are right, with Wilson's interval.
+Estimate estimate_accuracy(std::span<const Trial> trials);
+
+/// The root of the mean of squared errors, with an interval that is normal in its logarithm.
+Estimate estimate_error(const Vector& squared_errors);
+
+}  // namespace labelmesh::math

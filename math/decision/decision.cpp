@@ -21,24 +21,18 @@ std::vector<RowId> open_nodes(const Evidence& evidence, const Regions& regions) 
   return open;
 }
 
-/// The scores of evenly spaced nodes. Neighbours sit together, so these cover the graph better than a random choice.
-Matrix sample_scores(const Matrix& scores, const std::vector<RowId>& open) {
-  const Index count = std::min<Index>(std::ssize(open), std::clamp<Index>(40 * scores.cols(), 4000, 8000));
-  Matrix sample(count, scores.cols());
-  for (Index i = 0; i < count; ++i) sample.row(i) = scores.row(open[(2 * i + 1) * std::ssize(open) / (2 * count)]);
+/// Evenly spaced nodes. Neighbours sit together, so these cover the graph better than a random choice.
+std::vector<RowId> spaced_sample(const std::vector<RowId>& open, Index classes) {
+  const Index count = std::min<Index>(std::ssize(open), std::clamp<Index>(40 * classes, 4000, 8000));
+  std::vector<RowId> sample(count);
+  for (Index i = 0; i < count; ++i) sample[i] = open[(2 * i + 1) * std::ssize(open) / (2 * count)];
   return sample;
 }
 
-/// Poisson's scores have either sign. This makes them positive, and keeps their order once weighted by the shares.
-Matrix positive_scores(const Evidence& evidence) {
-  Matrix scores = evidence.scores;
-  if (!evidence.class_shares.empty())
-    scores *= VectorD::Map(evidence.class_shares.data(), scores.cols()).cast<float>().asDiagonal();
-  const float scale = 3 * scores.cwiseAbs().mean() + 1e-30F;
-  parallel_for(scores.rows(), nodes_at_a_time, [&](Index first, Index count) {
-    for (auto row : scores.middleRows(first, count).rowwise()) row = ((row.array() - row.maxCoeff()) / scale).exp();
-  });
-  return scores;
+float total_margin(const Matrix& votes, const std::vector<RowId>& nodes) {
+  float total = 1;
+  for (const RowId node : nodes) total += std::abs(Choice::of(votes, node).margin);
+  return total;
 }
 
 /// Moves each node's votes by the share `strength` towards its neighbours'. A vote is a steep function of the scores,
@@ -71,7 +65,8 @@ Decision decide_classes(const Evidence& evidence, const Regions& regions) {
   const Matrix around = scores_around_labels(evidence);
   const float evening = need_of_evening(evidence, around, std::ssize(open));
   const HeldOut held = hold_out(evidence, regions, around, evening);
-  const Matrix sample = sample_scores(evidence.scores, open);
+  const std::vector<RowId> sampled = spaced_sample(open, evidence.scores.cols());
+  const Matrix sample = evidence.scores(sampled, Eigen::all);
   const Rule rule = choose_rule(evidence, sample, held, evening);
 
   const Matrix held_votes = rule.votes(held.scores);
@@ -79,14 +74,17 @@ Decision decide_classes(const Evidence& evidence, const Regions& regions) {
   const std::vector<Trial> trials = trials_of(held_votes, held.classes, weights);
   const Calibration calibration(trials);
   Matrix votes = rule.votes(evidence.scores);
+  // Averaging narrows the margins, and the calibration knows them as they were.
+  float widening = total_margin(votes, sampled);
   if (evening > 0) consult_neighbours(evidence, evening, votes);
+  widening /= total_margin(votes, sampled);
 
   Decision decision{std::vector<std::int32_t>(votes.rows(), -1), std::vector<float>(votes.rows())};
   parallel_for(std::ssize(open), nodes_at_a_time, [&](Index first, Index count) {
     for (const RowId node : std::span(open).subspan(first, count)) {
       const Choice choice = Choice::of(votes, node);
       decision.classes[node] = choice.best;
-      decision.confidence[node] = calibration(choice.margin);
+      decision.confidence[node] = calibration(widening * choice.margin);
     }
   });
   for (Index i = 0; i < evidence.given.values.rows(); ++i) {
@@ -121,19 +119,13 @@ Decision decide_values(const Evidence& evidence, const Regions& regions) {
   return decision;
 }
 
-Decision decide_any(const Evidence& evidence) {
-  const Regions regions(evidence.weights, evidence.given);
-  Decision decision;
-  if (evidence.kind == Scores::regression) {
-    decision = decide_values(evidence, regions);
-  } else if (evidence.kind == Scores::poisson) {
-    const Matrix scores = positive_scores(evidence);
-    decision = decide_classes({evidence.kind, scores, evidence.given, evidence.weights, evidence.reached}, regions);
-  } else {
-    decision = decide_classes(evidence, regions);
-  }
-  decision.worth = worth_of_labelling(evidence.weights, regions, decision.confidence);
-  return decision;
+/// Spreading's scores over the root of each node's degree are, like harmonic ones, a mean over a walk.
+Decision decide_spreading(const Evidence& evidence, const Regions& regions) {
+  Matrix scores = evidence.scores;
+  for (RowId node = 0; node < scores.rows(); ++node)
+    scores.row(node) /= std::sqrt(degree_of(evidence.weights, node) + 1e-20F);
+  return decide_classes(
+      {evidence.kind, scores, evidence.given, evidence.weights, evidence.reached, evidence.class_shares}, regions);
 }
 
 }  // namespace
@@ -141,7 +133,15 @@ Decision decide_any(const Evidence& evidence) {
 Decision decide(const Evidence& evidence) {
   // Inside parallel_for, denormals are flushed: votes and influences far from their source would be full of them.
   Decision decision;
-  parallel_for(1, 1, [&](Index, Index) { decision = decide_any(evidence); });
+  parallel_for(1, 1, [&](Index, Index) {
+    const bool spreading = evidence.kind == Scores::spreading;
+    const Regions regions(evidence.weights, evidence.given, spreading ? float(evidence.alpha) : 1);
+    if (evidence.kind == Scores::regression)
+      decision = decide_values(evidence, regions);
+    else
+      decision = spreading ? decide_spreading(evidence, regions) : decide_classes(evidence, regions);
+    decision.worth = worth_of_labelling(evidence.weights, regions, decision.confidence);
+  });
   return decision;
 }
 

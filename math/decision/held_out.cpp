@@ -11,75 +11,35 @@ namespace {
 /// Below this chance of meeting another label, the solver's error would decide.
 constexpr float least_escape = 1e-3F;
 
-class LabelRemover {
- public:
-  LabelRemover(const Evidence& evidence, const Regions& regions, const Matrix& around, float evening)
-      : evidence_(evidence),
-        regions_(regions),
-        around_(around),
-        evening_(evening),
-        counts_(evidence.given.values.colwise().sum()),
-        coarse_(regions.spread(evidence.given.values)) {}
-
-  /// Writes the scores without `label`, whose class is `own` and whose walk is `walk`. False if there are none.
-  bool remove(Index label, Index own, const Walk& walk, MatrixSpan scores) const {
-    if (evidence_.kind == Scores::regression) return remove_value(label, walk, scores);
-    if (counts_[own] < 1.5F) return false;
-    return evidence_.kind == Scores::harmonic ? remove_class(label, own, walk, scores)
-                                              : remove_source(label, own, walk, scores);
+/// The chance that the walk from `label`, of class `own`, comes back before it meets another label. `coarse` holds the
+/// scores as the regions see them.
+float chance_of_return(const Evidence& evidence, const Regions& regions, const Matrix& coarse, Index label, Index own,
+                       const Walk& walk) {
+  const bool positive = evidence.kind == Scores::harmonic || evidence.kind == Scores::spreading;
+  float chance = walk.returned();
+  for (const Entry& at : walk.under_way()) {
+    const RowId region = regions.of(at.column);
+    float influence = regions.influence(regions.contacts().row(label), region);
+    // The regions err on a label's influence about as they err on its class's score, which is known.
+    if (positive) influence = influence / std::max(coarse(region, own), 1e-20F) * evidence.scores(at.column, own);
+    chance += at.value * influence;
   }
+  return chance;
+}
 
- private:
-  bool remove_value(Index label, const Walk& walk, MatrixSpan scores) const {
-    float escape = 1 - walk.returned();
-    for (const Entry& at : walk.under_way()) escape -= at.value * influence(label, at.column);
-    if (escape < least_escape) return false;
-    const auto values = evidence_.given.values.row(label);
-    scores = values + (around_.row(label) - values) / escape;
-    return true;
+float share_given_back(Scores kind, float evening) {
+  switch (kind) {
+    case Scores::harmonic:
+      return evening;
+    case Scores::poisson:
+      return 1;
+    case Scores::spreading:
+      // The scores at the other labels still hold some of this one's, which makes up for the rest.
+      return 0.5F;
+    default:
+      return 0;
   }
-
-  bool remove_class(Index label, Index own, const Walk& walk, MatrixSpan scores) const {
-    float returns = walk.returned();
-    for (const Entry& at : walk.under_way())
-      returns += at.value * evidence_.scores(at.column, own) * part_due_to(label, own, at.column);
-    const auto values = evidence_.given.values.row(label);
-    scores = (around_.row(label) - returns * values).cwiseMax(0);
-    if (1 - returns < least_escape || scores.sum() < least_escape) return false;
-    scores /= scores.sum();
-    scores += evening_ * regions_.mean_influence(regions_.contacts().row(label)) * (values - scores);
-    return true;
-  }
-
-  /// Where labels are sources and not fixed values, the scores are read where the walk has got to, and the label's part
-  /// of its class's score is handed to the class's other labels.
-  bool remove_source(Index label, Index own, const Walk& walk, MatrixSpan scores) const {
-    scores.setZero();
-    for (const Entry& at : walk.under_way()) {
-      scores += at.value * evidence_.scores.row(at.column);
-      scores(0, own) -= at.value * evidence_.scores(at.column, own) * part_due_to(label, own, at.column);
-    }
-    scores(0, own) *= counts_[own] / (counts_[own] - 1);
-    return scores.sum() > least_escape * around_.row(label).sum();
-  }
-
-  float influence(Index label, RowId node) const {
-    return regions_.influence(regions_.contacts().row(label), regions_.of(node));
-  }
-
-  /// The part of its class's score at `node` that is due to `label`. The regions get this ratio far better than they
-  /// get either of its terms.
-  float part_due_to(Index label, Index own, RowId node) const {
-    return std::min(influence(label, node) / std::max(coarse_(regions_.of(node), own), 1e-20F), 1.F);
-  }
-
-  const Evidence& evidence_;
-  const Regions& regions_;
-  const Matrix& around_;
-  float evening_;
-  Eigen::RowVectorXf counts_;
-  Matrix coarse_;
-};
+}
 
 }  // namespace
 
@@ -102,17 +62,27 @@ HeldOut hold_out(const Evidence& evidence, const Regions& regions, const Matrix&
   const Index labels = around.rows();
   // Together the walks do about the work of one pass over the graph.
   const Index pushes = std::clamp<Index>(std::max<Index>(evidence.weights.rows() / 2, 50'000) / labels, 2, 5'000);
-  const LabelRemover remover(evidence, regions, around, evening);
+  const Matrix at_labels = evidence.scores(evidence.given.nodes, Eigen::all);
+  const Matrix coarse = regions.spread(at_labels);
+  const Vector counts = evidence.given.values.colwise().sum();
+  const bool regression = evidence.kind == Scores::regression;
+  const float given_back = share_given_back(evidence.kind, evening);
   HeldOut held{{}, std::vector<std::int32_t>(labels), Matrix(labels, around.cols())};
   std::vector<std::uint8_t> found(labels);
   parallel_for(labels, (labels + 7) / 8, [&](Index first, Index count) {
     Walk walk(evidence.weights, regions);
     for (Index label = first; label < first + count; ++label) {
       const RowId node = evidence.given.nodes[label];
-      if (evidence.weights.row(node).empty()) continue;
-      evidence.given.values.row(label).maxCoeff(&held.classes[label]);
+      std::int32_t& own = held.classes[label];
+      evidence.given.values.row(label).maxCoeff(&own);
+      if (evidence.weights.row(node).empty() || (!regression && counts[own] < 1.5F)) continue;
       walk.leave(node, pushes);
-      found[label] = remover.remove(label, held.classes[label], walk, held.scores.middleRows(label, 1));
+      const float returns = chance_of_return(evidence, regions, coarse, label, own, walk);
+      if (1 - returns < least_escape) continue;
+      auto scores = held.scores.row(label);
+      scores = (regions.survival() * around.row(label) - returns * at_labels.row(label)) / (1 - returns);
+      scores += given_back * regions.mean_influence(regions.contacts().row(label)) * (at_labels.row(label) - scores);
+      found[label] = 1;
     }
   });
   for (RowId label = 0; label < labels; ++label) {

@@ -18,12 +18,12 @@ Matrix scores_around_labels(const Evidence& evidence);
 
 /// Leaves each label out in turn, without solving again.
 ///
-/// The harmonic scores around a label y are ρy + (1 − ρ)f, where f is what the node would score without it and ρ the
-/// chance that a walk from the node returns before it meets another label. A Walk gives the early returns, and the
-/// Regions the late ones.
+/// Between the labels every method's scores are harmonic. So the scores around a label are ρy + (1 − ρ)f, where y is
+/// the node's own, f is what it would score without its label, and ρ is the chance that a walk from it returns before
+/// it meets another label. A Walk gives the early returns, and the Regions the late ones.
 ///
-/// Without one of its labels a class scores less everywhere, which a rule that evens out the classes would undo. The
-/// share `evening` of that loss is given back.
+/// Without one of its labels a class scores less everywhere, which would count against it unfairly. That mean loss is
+/// given back: for harmonic scores only the share `evening` of it, which is what the rule would undo.
 HeldOut hold_out(const Evidence& evidence, const Regions& regions, const Matrix& around, float evening);
 
 }  // namespace labelmesh::math

@@ -28,7 +28,7 @@ Aggregates singletons(const std::vector<std::uint8_t>& labelled) {
 
 }  // namespace
 
-Regions::Regions(const SparseMatrix& weights, const Given& given) {
+Regions::Regions(const SparseMatrix& weights, const Given& given, float survival) : survival_(survival) {
   const SparseMatrix links = gather(weights, given);
   grounding_.setConstant(count(), 1e-20F);
   for (const RowId node : given.nodes) {
@@ -46,6 +46,8 @@ Regions::Regions(const SparseMatrix& weights, const Given& given) {
     }
     contacts_.end_row();
   }
+  for (RowId node = 0; survival < 1 && node < weights.rows(); ++node)
+    if (of(node) != none) grounding_[of(node)] += (1 / survival - 1) * degree_of(weights, node);
   invert(links);
   const Vector sizes = Vector::Map(sizes_.data(), count());
   reach_ = solve(sizes / sizes.sum());

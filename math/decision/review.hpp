@@ -6,8 +6,9 @@ namespace labelmesh::math {
 
 /// How much a label on each node would help, from the confidence in each node.
 ///
-/// One label settles much of its region, so one node of each region is worth all the errors that are expected there: a
-/// well-connected node that is itself in doubt. Any other node is worth only its own.
+/// Each region offers its best-connected node: the most doubtful one is often a stray, whose label would mislead. The
+/// offer is worth the expected errors within the label's reach, less those that better offers reach too, which spreads
+/// the best over the graph. Any other node is worth only a part of its own expected error.
 std::vector<float> worth_of_labelling(const SparseMatrix& weights, const Regions& regions,
                                       const std::vector<float>& confidence);
 

@@ -30,10 +30,13 @@ Eigen::RowVectorXf floors_of(const Matrix& sample) {
   return floors;
 }
 
+Vector stated_shares(const Evidence& evidence) {
+  return VectorD::Map(evidence.class_shares.data(), evidence.scores.cols()).cast<float>();
+}
+
 /// The stated shares of all nodes, as shares of the unlabelled ones.
 Vector open_shares(const Evidence& evidence) {
-  const Vector stated = VectorD::Map(evidence.class_shares.data(), evidence.scores.cols()).cast<float>();
-  const Vector sizes = stated * float(evidence.scores.rows());
+  const Vector sizes = stated_shares(evidence) * float(evidence.scores.rows());
   const Vector open = (sizes - evidence.given.values.colwise().sum().transpose()).cwiseMax(0.05F * sizes);
   return open / open.sum();
 }
@@ -45,8 +48,16 @@ Matrix Rule::votes(const MatrixView& scores) const {
   parallel_for(scores.rows(), 1024, [&](Index first, Index count) {
     auto block = votes.middleRows(first, count);
     for (Index i = 0; i < count; ++i) {
-      block.row(i) = excess(scores.row(first + i), floors).cwiseProduct(gains).array() + 1e-36F;
-      block.row(i) *= 1 / block.row(i).maxCoeff();
+      auto row = block.row(i).array();
+      if (unit > 0) {
+        row = scores.row(first + i).cwiseProduct(gains);
+        row = (row - row.maxCoeff()) / unit;
+        // However slight the lead, it must outlast rounding.
+        row = (row + 1e-4F * row.sign()).exp();
+      } else {
+        row = excess(scores.row(first + i), floors).cwiseProduct(gains).array() + 1e-36F;
+        row *= 1 / row.maxCoeff();
+      }
     }
     static_assert(vote_power == 2.5F, "a square times a root is many times faster than a general power");
     Eigen::Map<Eigen::ArrayXf> all(block.data(), block.size());
@@ -61,8 +72,7 @@ float need_of_evening(const Evidence& evidence, const Matrix& around, Index open
   double at_labels = 0;
   double in_all = 1e-30;
   for (Index label = 0; label < around.rows(); ++label) {
-    double degree = 0;
-    for (const Entry& edge : evidence.weights.row(evidence.given.nodes[label])) degree += edge.value;
+    const double degree = degree_of(evidence.weights, evidence.given.nodes[label]);
     const double fall = (evidence.given.values.row(label) - around.row(label)).cwiseAbs().sum() / 2;
     at_labels += degree * fall * fall;
     in_all += degree * fall;
@@ -73,10 +83,20 @@ float need_of_evening(const Evidence& evidence, const Matrix& around, Index open
 Rule choose_rule(const Evidence& evidence, const Matrix& sample, const HeldOut& held, float evening) {
   const Index classes = sample.cols();
   Rule rule{Eigen::RowVectorXf::Zero(classes), Eigen::RowVectorXf::Ones(classes)};
-  const bool stated = !evidence.class_shares.empty() && evidence.kind != Scores::poisson;
-  if (sample.rows() == 0 || (evening == 0 && !stated)) return rule;
+  const bool stated = !evidence.class_shares.empty();
+  if (evidence.kind == Scores::poisson) {
+    if (stated) rule.gains = stated_shares(evidence);
+    rule.unit = 3 * (sample * rule.gains.asDiagonal()).cwiseAbs().sum() / float(sample.size() + 1) + 1e-20F;
+    return rule;
+  }
+  if (sample.rows() == 0) return rule;
+  // A floor that the classes have in common keeps their order, and makes the votes tell more.
+  if (evidence.kind == Scores::spreading)
+    rule.floors.setConstant(floors_of(sample).minCoeff());
+  else
+    rule.floors = evening * floors_of(sample);
+  if (evening == 0 && !stated) return rule;
 
-  rule.floors = evening * floors_of(sample);
   Eigen::RowVectorXf masses = Eigen::RowVectorXf::Zero(classes);
   for (Index i = 0; i < sample.rows(); ++i) masses += excess(sample.row(i), rule.floors);
   // A class that the sample all but misses is taken to fill a part of one row.

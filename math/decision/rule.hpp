@@ -8,6 +8,7 @@ namespace labelmesh::math {
 struct Rule {
   Eigen::RowVectorXf floors;
   Eigen::RowVectorXf gains;
+  float unit = 0;  ///< for scores of either sign, which have no floor: exp(score · gain / unit) stands for the product
 
   /// The votes for each row of scores, summing to 1; all equal for a row of zeros.
   Matrix votes(const MatrixView& scores) const;

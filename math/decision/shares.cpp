@@ -138,7 +138,7 @@ Vector tilt_from_labels(const Matrix& sample, const Matrix& held_votes, std::spa
   likelihood.prior = 1.5F + telling * 200 / (200 + counts.sum()) * counts.array();
   const Vector best = likeliest_tilt(likelihood, (guess + plain) / 2, plain);
   // By chance alone, each free share gains half a unit on average.
-  const double by_chance = E("C0", 2) + E("C1", 0.7) * double(counts.size() - 1);
+  const double by_chance = 2 + 0.7 * double(counts.size() - 1);
   const double odds = std::pow(std::max(likelihood.at(best).value - likelihood.at(guess).value, 0.0) / by_chance, 4);
   return guess + chance_from(odds) * (best - guess);
 }

@@ -32,9 +32,7 @@ void Walk::leave(RowId start, Index pushes) {
 }
 
 void Walk::push(RowId node, float chance) {
-  float degree = 1e-30F;
-  for (const Entry& edge : weights_.row(node)) degree += edge.value;
-  const float scale = chance / degree;
+  const float scale = chance * regions_.survival() / (degree_of(weights_, node) + 1e-30F);
   for (const Entry& edge : weights_.row(node)) {
     RowId& place = place_[edge.column];
     if (place != 0) {

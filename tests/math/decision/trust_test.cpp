@@ -69,8 +69,10 @@ BOOST_AUTO_TEST_CASE(the_interval_covers_the_accuracy_and_the_confidence_matches
       BOOST_TEST(decision.estimate.high - decision.estimate.low < 0.35);
     }
     BOOST_TEST(covered >= 8);
-    BOOST_TEST(std::abs(bias) < 0.05);
-    BOOST_TEST(std::abs(overconfidence) < 0.05);
+    // The other methods' scores at the remaining labels still hold some of the held-out one, which flatters them.
+    const double tolerance = kind == Scores::harmonic ? 0.04 : 0.07;
+    BOOST_TEST(std::abs(bias) < tolerance);
+    BOOST_TEST(std::abs(overconfidence) < tolerance);
   }
 }
 
@@ -128,15 +130,17 @@ BOOST_AUTO_TEST_CASE(each_unreached_component_is_asked_for_one_label_before_any_
 BOOST_AUTO_TEST_CASE(the_nodes_most_worth_labelling_gain_more_than_random_ones) {
   double advantage = 0;
   for (std::uint64_t seed = 1; seed <= 6; ++seed) {
-    Problem problem = Problem::clouds({150, 150, 150, 150}, 2.5, seed);
-    problem.label({2, 2, 2, 2}, seed);
+    // Each class is made of four clouds, and some clouds have no label yet.
+    Problem problem = Problem::clouds(std::vector<Index>(12, 50), 5, seed);
+    for (int& c : problem.truth) c %= 3;
+    problem.label({4, 4, 4}, seed);
     const auto accuracy_with = [&](const std::vector<RowId>& nodes) {
       Problem more = problem;
       for (const RowId node : nodes) more.labels[node] = more.truth[node];
       return more.accuracy(more.decide().classes);
     };
     Random random(seed + 100);
-    advantage += accuracy_with(most_worth(problem.decide(), 20)) - accuracy_with(sample(600, 20, random));
+    advantage += accuracy_with(most_worth(problem.decide(), 10)) - accuracy_with(sample(600, 10, random));
   }
   BOOST_TEST(advantage / 6 > 0.01);
 }

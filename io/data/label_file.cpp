@@ -57,6 +57,7 @@ void write_site_result(const std::filesystem::path& folder, const SiteData& data
   }
   write_file(folder / "review.csv", review);
   write_file(folder / "labels.csv", labels);
+  write_file(folder / source_file_name, std::to_string(data.fingerprint()));
 }
 
 }  // namespace labelmesh::io

@@ -21,6 +21,9 @@ struct SiteResult {
   std::vector<ReviewItem> review;
 };
 
+/// Beside labels.csv: the fingerprint of the data that it was made from, which training checks.
+inline constexpr std::string_view source_file_name = ".labels.source";
+
 /// Writes labels.csv and review.csv into `folder`. A given label stays as typed.
 void write_site_result(const std::filesystem::path& folder, const SiteData& data, const SiteResult& result);
 

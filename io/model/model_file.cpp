@@ -1,0 +1,169 @@
+#include <charconv>
+
+#include <nlohmann/json.hpp>
+
+#include "io/data/json.hpp"
+#include "io/files.hpp"
+#include "io/model/model.hpp"
+
+namespace labelmesh::io {
+namespace {
+
+using nlohmann::json;
+
+constexpr const char* model_format = "labelmesh model";
+constexpr std::array<std::string_view, 3> decimal_marks{"auto", "point", "comma"};
+
+void expect(bool holds, const char* problem) {
+  if (!holds) throw std::invalid_argument(problem);
+}
+
+/// The double that prints as the shortest text that reads back as this float.
+double shortest(float value) {
+  std::array<char, 32> text{};
+  double result = 0;
+  std::from_chars(text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr, result);
+  return result;
+}
+
+json rows_to_json(const MatrixView& matrix) {
+  json rows = json::array();
+  for (const auto& row : matrix.rowwise()) {
+    json& numbers = rows.emplace_back(json::array());
+    for (const float value : row) numbers.push_back(shortest(value));
+  }
+  return rows;
+}
+
+Matrix rows_from_json(const json& rows) {
+  const auto fits = [&](const json& row) { return row.is_array() && !row.empty() && row.size() == rows[0].size(); };
+  expect(rows.is_array() && !rows.empty() && std::all_of(rows.begin(), rows.end(), fits), "a matrix has uneven rows");
+  Matrix matrix(rows.size(), rows[0].size());
+  float* out = matrix.data();
+  for (const auto& row : rows)
+    for (const auto& value : row) *out++ = value;
+  expect(matrix.allFinite(), "a number is too large");
+  return matrix;
+}
+
+void put_machine(json& file, const math::NetworkMachine& machine) {
+  file["activation"] = "tanh";
+  for (Index l = 0; l < machine.network.layers(); ++l) {
+    const auto layer = machine.network.layer(machine.weights, l);
+    file["layers"].push_back(
+        {{"weights", rows_to_json(layer.topRows(layer.rows() - 1))}, {"biases", rows_to_json(layer.bottomRows(1))[0]}});
+  }
+}
+
+void put_machine(json& file, const math::KernelMachine& machine) {
+  file["kernel"] = {{"width", shortest(machine.width)},
+                    {"projection", rows_to_json(machine.projection)},
+                    {"centres", rows_to_json(machine.centres)},
+                    {"coefficients", rows_to_json(machine.coefficients)}};
+}
+
+math::NetworkMachine network_from_json(const json& layers, Index features, Index outputs) {
+  math::NetworkMachine machine{{{features}}};
+  auto& widths = machine.network.widths;
+  for (const auto& layer : layers) {
+    const Matrix weights = rows_from_json(layer.at("weights"));
+    const Matrix biases = rows_from_json(json::array({layer.at("biases")}));
+    expect(weights.rows() == widths.back() && weights.cols() == biases.cols(), "its layers do not fit together");
+    widths.push_back(weights.cols());
+    machine.weights.conservativeResize(machine.network.size());
+    machine.network.layer(machine.weights, machine.network.layers() - 1) << weights, biases;
+  }
+  expect(widths.size() > 1 && widths.back() == outputs, "its last layer does not fit its classes");
+  return machine;
+}
+
+math::KernelMachine kernel_from_json(const json& kernel, Index features, Index outputs) {
+  math::KernelMachine machine{rows_from_json(kernel.at("projection")), rows_from_json(kernel.at("centres")),
+                              rows_from_json(kernel.at("coefficients")), kernel.at("width")};
+  expect(machine.projection.rows() == features && machine.projection.cols() == machine.centres.cols() &&
+             machine.centres.rows() == machine.coefficients.rows() && machine.coefficients.cols() == outputs &&
+             machine.width > 0,
+         "the parts of its kernel do not fit together");
+  return machine;
+}
+
+json reading_to_json(const config::Data& data) {
+  return {{"label_column", data.label_column},
+          {"id_column", data.id_column},
+          {"ignore_columns", data.ignore_columns},
+          {"unlabelled", data.unlabelled},
+          {"number_columns", data.number_columns},
+          {"category_columns", data.category_columns},
+          {"decimal_mark", decimal_marks.at(static_cast<std::size_t>(data.decimal_mark))},
+          {"encoding", data.encoding}};
+}
+
+config::Data reading_from_json(const json& reading) {
+  config::Data data;
+  reading.at("label_column").get_to(data.label_column);
+  reading.at("id_column").get_to(data.id_column);
+  reading.at("ignore_columns").get_to(data.ignore_columns);
+  reading.at("unlabelled").get_to(data.unlabelled);
+  reading.at("number_columns").get_to(data.number_columns);
+  reading.at("category_columns").get_to(data.category_columns);
+  reading.at("encoding").get_to(data.encoding);
+  const auto* mark = std::ranges::find(decimal_marks, reading.at("decimal_mark").get<std::string>());
+  expect(mark != decimal_marks.end(), "its decimal mark is unknown");
+  data.decimal_mark = static_cast<config::DecimalMark>(mark - decimal_marks.begin());
+  return data;
+}
+
+Model model_from_json(const json& file) {
+  Model model{file.at("model"), reading_from_json(file.at("reading")), file.at("schema"), file.at("scaling")};
+  if (file.at("task") == "regression") {
+    const json& target = file.at("target");
+    model.predictor.target = {target.at("mean"), target.at("deviation"), target.at("explained")};
+  } else {
+    file.at("classes").get_to(model.classes);
+  }
+  const Index features = model.schema.features;
+  const Index outputs = model.predictor.target ? 1 : std::ssize(model.classes);
+  expect(model.scaling.centre.size() == features, "its scaling does not fit its columns");
+  if (file.contains("kernel"))
+    model.predictor.machine = kernel_from_json(file.at("kernel"), features, outputs);
+  else
+    model.predictor.machine = network_from_json(file.at("layers"), features, outputs);
+  return model;
+}
+
+}  // namespace
+
+void save_model(const std::filesystem::path& file, const Model& model) {
+  const auto& target = model.predictor.target;
+  json content{{"format", model_format},
+               {"version", Model::version},
+               {"model", model.kind},
+               {"task", target ? "regression" : "classification"},
+               {"reading", reading_to_json(model.reading)},
+               {"schema", model.schema},
+               {"scaling", model.scaling}};
+  if (target)
+    content["target"] = {{"mean", target->mean}, {"deviation", target->deviation}, {"explained", target->explained}};
+  else
+    content["classes"] = model.classes;
+  std::visit([&](const auto& machine) { put_machine(content, machine); }, model.predictor.machine);
+  // A kernel machine holds the position of every site's rows.
+  write_file(file, content.dump() + '\n', content.contains("kernel") ? Access::owner_only : Access::usual);
+}
+
+Model load_model(const std::filesystem::path& file) {
+  const json content = json::parse(read_file(file), nullptr, false);
+  if (!content.is_object() || !content.contains("format") || content["format"] != model_format)
+    throw InputError("{} is not a whole model file; give the model.json that labelmesh train wrote", file.string());
+  try {
+    if (const std::int64_t version = content.at("version"); version != Model::version)
+      throw InputError("{} is a model of version {}, and this labelmesh reads version {}; use a later labelmesh",
+                       file.string(), version, Model::version);
+    return model_from_json(content);
+  } catch (const std::exception& error) {
+    if (dynamic_cast<const InputError*>(&error) && content["version"] != Model::version) throw;
+    throw InputError("{} is damaged: {}; copy it again from the site that trained it", file.string(), error.what());
+  }
+}
+
+}  // namespace labelmesh::io

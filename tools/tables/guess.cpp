@@ -24,11 +24,12 @@ struct LabelSigns {
   Index filled = 0;  ///< cells that are neither missing nor a marker
   bool last = false;
 
-  int weight(Index rows) const {
+  int weight(Index rows, bool few_labels) const {
     const auto key = io::folded(name);
     const auto names = {"labels", "class", "target", "diagnosis", "outcome", "y", "species"};
     const bool named = std::ranges::find(names, key) != names.end() || key.ends_with("label");
-    return (named ? 2 : 0) + (5 * filled <= rows ? 1 : 0) + (2 * filled <= rows ? 1 : 0) + (last ? 1 : 0);
+    const int emptiness = (5 * filled <= rows ? 1 : 0) + (2 * filled <= rows ? 1 : 0);
+    return (named ? 2 : 0) + (few_labels ? emptiness : 0) + (last ? 1 : 0);
   }
 };
 
@@ -57,7 +58,7 @@ bool could_be_labels(std::span<const io::Table> tables, const LabelSigns& signs)
 
 }  // namespace
 
-std::string guess_label_column(std::span<const io::Table> tables) {
+std::string guess_label_column(std::span<const io::Table> tables, const config::Data& options, bool few_labels) {
   std::map<std::string, LabelSigns> columns;
   Index rows = 0;
   for (const auto& table : tables)
@@ -76,11 +77,13 @@ std::string guess_label_column(std::span<const io::Table> tables) {
       signs.last = signs.last || (j == last && widest);
     }
   }
+  const auto weight = [&](const LabelSigns& signs) { return signs.weight(rows, few_labels); };
   std::vector<LabelSigns> candidates;
   for (const auto& [key, signs] : columns)
-    if (signs.weight(rows) > 0 && could_be_labels(tables, signs)) candidates.push_back(signs);
-  std::ranges::stable_sort(candidates, std::greater(), [&](const LabelSigns& signs) { return signs.weight(rows); });
-  if (candidates.size() == 1 || (candidates.size() > 1 && candidates[0].weight(rows) > candidates[1].weight(rows)))
+    if (weight(signs) > 0 && !io::lists(options.ignore_columns, signs.name) && could_be_labels(tables, signs))
+      candidates.push_back(signs);
+  std::ranges::stable_sort(candidates, std::greater(), weight);
+  if (candidates.size() == 1 || (candidates.size() > 1 && weight(candidates[0]) > weight(candidates[1])))
     return candidates[0].name;
   std::vector<std::string> names;
   for (const auto& signs : candidates)

@@ -6,8 +6,8 @@
 /// What `init` and `split` work out from the files themselves.
 namespace labelmesh::tools {
 
-/// Tables that were read with no label column stated. Throws an InputError that lists the candidates if in doubt.
-std::string guess_label_column(std::span<const io::Table> tables);
+/// Throws an InputError that lists the candidates if in doubt. Being mostly empty is a sign only if `few_labels`.
+std::string guess_label_column(std::span<const io::Table> tables, const config::Data& options, bool few_labels);
 
 /// A column that all tables have and that names each row; empty if there is none, or if it is the usual "id".
 std::string guess_id_column(std::span<const io::Table> tables, const config::Data& options);

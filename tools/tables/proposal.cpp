@@ -105,7 +105,7 @@ void settle_columns(ClusterDraft& draft, const Stated& stated) {
   if (tables.empty()) return;
 
   if (std::ranges::all_of(draft.sites, [](const auto& site) { return site.labels.empty(); })) {
-    if (!stated.label_column) draft.data.label_column = guess_label_column(tables);
+    if (!stated.label_column) draft.data.label_column = guess_label_column(tables, stated.data, stated.few_labels);
     const auto& name = draft.data.label_column;
     if (std::ranges::none_of(tables, [&](const io::Table& table) { return table.find(name).has_value(); }))
       throw InputError("no file has a column {}; give --label-column one of {}", io::quote(name),

@@ -9,6 +9,7 @@ struct Stated {
   config::Data data;
   bool label_column = false;  ///< whether data.label_column is the user's word
   std::optional<config::Task> task;
+  bool few_labels = true;  ///< false for a set that is labelled throughout
 };
 
 struct Proposal {

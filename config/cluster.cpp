@@ -19,7 +19,6 @@ void read(Section& section, Job& job) {
 void read(Section& section, Completion& completion) {
   section.choice("method", completion.method, {"anchors", "descent"});
   section.integer("rank", completion.rank, 1, 4096);
-  section.integer("references", completion.references, 0, 8192);
   section.integer("max_rounds", completion.max_rounds, 0, 1'000'000);
   section.number("step", completion.step, 1e-30, 1e30);
 }
@@ -165,6 +164,10 @@ std::vector<std::string> Cluster::site_names() const {
   for (const auto& each : clients)
     if (each.is_site()) names.push_back(each.name);
   return names;
+}
+
+bool Cluster::may_compute(const Client& client, bool geometry) const {
+  return !client.is_site() || privacy.sites_see >= (geometry ? SitesSee::geometry : SitesSee::graph);
 }
 
 const std::string& Cluster::setting(std::string_view key) const {

@@ -22,9 +22,8 @@ enum class CompletionMethod { anchors, descent };
 struct Completion {
   CompletionMethod method = CompletionMethod::anchors;
   std::optional<std::int64_t> rank;
-  std::int64_t references = 100;  ///< descent: the shared points that vector sites measure against; 0 for none
-  std::int64_t max_rounds = 30;   ///< descent
-  std::optional<double> step;     ///< descent: the paper's fixed step; L-BFGS if unset
+  std::int64_t max_rounds = 30;  ///< descent
+  std::optional<double> step;    ///< descent: the paper's fixed step; L-BFGS if unset
 };
 
 enum class GraphKind { knn, dense };
@@ -132,6 +131,9 @@ struct Cluster {
   /// Throws an InputError if no client has this name.
   const Client& client(std::string_view name) const;
   std::vector<std::string> site_names() const;
+
+  /// Whether the privacy setting lets this client hold a share of the sparse graph, or work that reveals geometry.
+  bool may_compute(const Client& client, bool geometry) const;
 
   /// The value of a key such as "coding.scheme", as text.
   const std::string& setting(std::string_view key) const;

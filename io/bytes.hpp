@@ -19,4 +19,7 @@ inline std::string_view as_text(ByteView bytes) { return {reinterpret_cast<const
 /// A fast checksum, to notice damage and change. It does not resist an attacker.
 std::uint64_t checksum(ByteView bytes, std::uint64_t seed = 0);
 
+/// The checksum of the parts joined.
+std::uint64_t checksum(const std::vector<ByteView>& parts);
+
 }  // namespace labelmesh::io

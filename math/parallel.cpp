@@ -1,9 +1,9 @@
 #include "math/parallel.hpp"
 
-#include <optional>
+#include <map>
 
-#include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
 #include <sched.h>
 
 #ifdef __SSE2__
@@ -45,9 +45,9 @@ MatrixD parallel_sum(Index size, Index grain, const std::function<MatrixD(Index,
   return parts.front();
 }
 
-void limit_threads(int threads) {
-  static std::optional<tbb::global_control> limit;
-  limit.emplace(tbb::global_control::max_allowed_parallelism, threads);
+void with_threads(int threads, const std::function<void()>& work) {
+  thread_local std::map<int, tbb::task_arena> arenas;
+  arenas.try_emplace(threads, std::min(threads, usable_cores())).first->second.execute(work);
 }
 
 int usable_cores() {

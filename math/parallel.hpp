@@ -14,8 +14,8 @@ void parallel_for(Index size, Index grain, const std::function<void(Index first,
 /// The sum of `part(first, count)` over the ranges of parallel_for, added in their order.
 MatrixD parallel_sum(Index size, Index grain, const std::function<MatrixD(Index first, Index count)>& part);
 
-/// Caps the threads that this process computes on.
-void limit_threads(int threads);
+/// Runs `work` with its parallel loops on at most so many threads.
+void with_threads(int threads, const std::function<void()>& work);
 
 /// The number of cores that this process may run on.
 int usable_cores();

@@ -77,16 +77,15 @@ float NeighbourSearch::choose_reach() const {
   return std::clamp(std::min(enough, affordable), 0.02F, 1.0F);
 }
 
-std::vector<SearchTile> NeighbourSearch::tiles(Index count) const {
-  std::vector<SearchTile> all;
-  const Index rows = cells_.points.rows();
-  for (Index first = 0, end = 1; end <= cells_.count(); ++end)
-    if (cells_.starts[end] * count >= (std::ssize(all) + 1) * rows || end == cells_.count())
-      all.push_back({std::exchange(first, end), end});
-  return all;
+std::vector<SearchTile> split_tile(const Cells& cells, SearchTile tile, Index rows) {
+  std::vector<SearchTile> parts;
+  for (Index first = tile.first_cell, end = first + 1; end <= tile.end_cell; ++end)
+    if (cells.starts[end] - cells.starts[first] >= rows || end == tile.end_cell)
+      parts.push_back({std::exchange(first, end), end});
+  return parts;
 }
 
-Candidates NeighbourSearch::search(SearchTile tile, float reach) const {
+Candidates NeighbourSearch::search_together(SearchTile tile, float reach) const {
   const RowId first = cells_.starts[tile.first_cell];
   const auto points = cells_.points.middleRows(first, cells_.starts[tile.end_cell] - first);
   Candidates best = Candidates::Constant(points.rows(), neighbours_ + 1, no_candidate);
@@ -118,12 +117,13 @@ Candidates NeighbourSearch::search(SearchTile tile, float reach) const {
   return others;
 }
 
-Candidates NeighbourSearch::search_all(float reach) const {
-  Candidates all(cells_.points.rows(), neighbours_);
-  const auto work = tiles(std::max<Index>(all.rows() / 4096, 4));
-  parallel_for(std::ssize(work), 1, [&](Index i, Index) {
-    const Candidates found = search(work[i], reach);
-    all.middleRows(cells_.starts[work[i].first_cell], found.rows()) = found;
+Candidates NeighbourSearch::search(SearchTile tile, float reach) const {
+  const Index first = cells_.starts.at(tile.first_cell);
+  Candidates all(cells_.starts.at(tile.end_cell) - first, neighbours_);
+  const auto parts = split_tile(cells_, tile, std::clamp<Index>(all.rows() / 8, 1024, 4096));
+  parallel_for(std::ssize(parts), 1, [&](Index i, Index) {
+    const Candidates found = search_together(parts[i], reach);
+    all.middleRows(cells_.starts[parts[i].first_cell] - first, found.rows()) = found;
   });
   return all;
 }

@@ -11,6 +11,9 @@ struct SearchTile {
   Index end_cell = 0;
 };
 
+/// Cuts a tile into tiles of about `rows` points.
+std::vector<SearchTile> split_tile(const Cells& cells, SearchTile tile, Index rows);
+
 /// Finds each point's nearest points. A point is compared with its own cell, and then with each near cell whose
 /// border lies within `reach` times the distance of its farthest neighbour so far. A reach of 1 misses nothing in the
 /// near cells. In many dimensions far less serves, as few neighbours lie straight across a border.
@@ -22,18 +25,13 @@ class NeighbourSearch {
   /// The least reach that finds nearly all neighbours of a sample, within a budget of comparisons.
   float choose_reach() const;
 
-  /// Tiles that cover all points, about `count` of them.
-  std::vector<SearchTile> tiles(Index count) const;
-
-  /// A row for each point of the tile: its neighbours, itself left out.
+  /// A row for each point of the tile: its neighbours, itself left out. It runs on all threads.
   Candidates search(SearchTile tile, float reach) const;
-
-  /// The same for all points, on all threads.
-  Candidates search_all(float reach) const;
 
   Index neighbours() const { return neighbours_; }
 
  private:
+  Candidates search_together(SearchTile tile, float reach) const;
   Matrix reach_needed(Index cell, const MatrixView& points, std::span<const RowId> rows, const Candidates& best) const;
 
   const Cells& cells_;

@@ -1,0 +1,35 @@
+#include "io/events.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+namespace labelmesh::io {
+
+std::string to_text(const Json& json, int indent) { return json.dump(indent, ' ', false, Json::error_handler_t::replace); }
+
+void EventLog::open(const std::filesystem::path& file) {
+  const std::scoped_lock lock(mutex_);
+  file_ = Descriptor(::open(file.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
+  if (!file_) throw std::system_error(errno, std::generic_category(), "cannot write " + file.string());
+}
+
+void EventLog::listen(Listener listener) {
+  const std::scoped_lock lock(mutex_);
+  listeners_.push_back(std::move(listener));
+}
+
+void EventLog::add(std::string_view kind, const Json& fields) {
+  Json event{{"event", kind}};
+  event.update(fields);
+  const std::scoped_lock lock(mutex_);
+  const auto now = std::chrono::system_clock::now().time_since_epoch();
+  event["time"] = double(std::chrono::duration_cast<std::chrono::microseconds>(now).count()) / 1e6;
+  if (file_) {
+    // One write for each line, so that a killed process leaves no half line. A full disk must not end the job here.
+    const std::string line = to_text(event) + "\n";
+    [[maybe_unused]] const auto written = write(file_.get(), line.data(), line.size());
+  }
+  for (const auto& listener : listeners_) listener(event);
+}
+
+}  // namespace labelmesh::io

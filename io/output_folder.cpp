@@ -1,0 +1,59 @@
+#include "io/output_folder.hpp"
+
+#include <cstring>
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "config/error.hpp"
+
+namespace labelmesh::io {
+namespace {
+
+constexpr auto events_name = "events.jsonl";
+constexpr auto earlier_events_name = ".events.earlier";
+
+bool holds_results(const std::filesystem::path& folder) {
+  if (!exists(folder / "summary.json")) return false;
+  const auto summary = Json::parse(read_file(folder / "summary.json"), nullptr, false);
+  return summary.is_object() && !summary.contains("error");
+}
+
+}  // namespace
+
+OutputFolder::OutputFolder(std::filesystem::path folder) : folder_(std::move(folder)) {
+  std::error_code error;
+  create_directories(folder_, error);
+  lock_ = Descriptor(open(folder_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (!lock_ || access(folder_.c_str(), W_OK) != 0)
+    throw InputError("cannot write to {}: {}; set job.output to another folder", folder_.string(),
+                     error ? error.message() : std::strerror(errno));
+  if (flock(lock_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    throw InputError("another job is writing to {}; wait for it, or set job.output to another folder", folder_.string());
+}
+
+void OutputFolder::begin(EventLog& events, bool same_run) const {
+  if (!same_run && exists(folder_ / events_name)) {
+    if (holds_results(folder_) && !exists(folder_ / earlier_events_name))
+      rename(folder_ / events_name, folder_ / earlier_events_name);
+    remove(folder_ / events_name);
+  }
+  events.open(folder_ / events_name);
+}
+
+void OutputFolder::succeed(const Json& summary) const {
+  write_file(folder_ / "summary.json", to_text(summary, 2) + "\n");
+  for (const auto* stale : {earlier_events_name, "failed/summary.json", "failed/events.jsonl"}) remove(folder_ / stale);
+  rmdir((folder_ / "failed").c_str());
+}
+
+std::filesystem::path OutputFolder::fail(const Json& summary) const {
+  const auto place = holds_results(folder_) ? folder_ / "failed" : folder_;
+  write_file(place / "summary.json", to_text(summary, 2) + "\n");
+  rename(folder_ / events_name, place / events_name);
+  if (exists(folder_ / earlier_events_name)) rename(folder_ / earlier_events_name, folder_ / events_name);
+  return place / "summary.json";
+}
+
+}  // namespace labelmesh::io

@@ -1,0 +1,144 @@
+#include "io/trust/site_key.hpp"
+
+#include <sodium.h>
+
+#include "config/error.hpp"
+#include "io/files.hpp"
+
+namespace labelmesh::io {
+namespace {
+
+constexpr std::string_view key_prefix = "labelmesh-site-key-1:";
+constexpr int limb_bits = 52;
+enum Purpose : std::uint64_t { sealing = 1, masking, tagging };
+
+void start_sodium() {
+  static const int status = sodium_init();
+  if (status < 0) throw std::runtime_error("libsodium cannot start");
+}
+
+}  // namespace
+
+std::uint64_t random_number() {
+  std::uint64_t number = 0;
+  randombytes_buf(&number, sizeof number);
+  return number;
+}
+
+math::Random random_from(ByteView secret) {
+  start_sodium();
+  std::array<std::uint32_t, 8> digest{};
+  crypto_generichash(reinterpret_cast<std::uint8_t*>(digest.data()), sizeof digest, secret.data(), secret.size(), nullptr, 0);
+  std::seed_seq seeds(digest.begin(), digest.end());
+  return math::Random(seeds);
+}
+
+MaskedSum& MaskedSum::operator+=(const MaskedSum& other) {
+  if (nonces.empty()) return *this = other;
+  if (words.size() != other.words.size() || columns != other.columns) throw std::invalid_argument("masked sums differ in shape");
+  for (std::size_t i = 0; i < words.size(); ++i) words[i] += other.words[i];
+  nonces.insert(nonces.end(), other.nonces.begin(), other.nonces.end());
+  return *this;
+}
+
+SiteKey SiteKey::generate() {
+  start_sodium();
+  SiteKey key;
+  randombytes_buf(key.key_.data(), key.key_.size());
+  return key;
+}
+
+SiteKey SiteKey::load(const std::filesystem::path& file) { return from_text(read_file(file), file); }
+
+SiteKey SiteKey::from_text(std::string_view text, const std::filesystem::path& origin) {
+  start_sodium();
+  SiteKey key;
+  std::size_t length = 0;
+  const auto digits = text.substr(std::min(text.size(), key_prefix.size()));
+  if (!text.starts_with(key_prefix) ||
+      sodium_hex2bin(key.key_.data(), key.key_.size(), digits.data(), digits.size(), " \r\n", &length, nullptr) != 0 ||
+      length != key.key_.size())
+    throw InputError("{} is not a site key, which is \"{}\" and 64 hex digits; copy it again from another site",
+                     origin.string(), key_prefix);
+  return key;
+}
+
+std::string SiteKey::text() const {
+  std::array<char, 2 * sizeof(Key) + 1> digits{};
+  return fmt::format("{}{}\n", key_prefix, sodium_bin2hex(digits.data(), digits.size(), key_.data(), key_.size()));
+}
+
+SiteKey::Key SiteKey::subkey(std::uint64_t purpose) const {
+  Key derived;
+  crypto_kdf_derive_from_key(derived.data(), derived.size(), purpose, "labelmsh", key_.data());
+  return derived;
+}
+
+Bytes SiteKey::seal(ByteView plain) const {
+  constexpr auto nonce = crypto_aead_xchacha20poly1305_ietf_NPUBBYTES;
+  Bytes sealed(nonce + plain.size() + crypto_aead_xchacha20poly1305_ietf_ABYTES);
+  randombytes_buf(sealed.data(), nonce);
+  crypto_aead_xchacha20poly1305_ietf_encrypt(sealed.data() + nonce, nullptr, plain.data(), plain.size(), nullptr, 0,
+                                             nullptr, sealed.data(), subkey(sealing).data());
+  return sealed;
+}
+
+std::optional<Bytes> SiteKey::open(ByteView sealed) const {
+  constexpr auto nonce = crypto_aead_xchacha20poly1305_ietf_NPUBBYTES;
+  if (sealed.size() < nonce + crypto_aead_xchacha20poly1305_ietf_ABYTES) return std::nullopt;
+  Bytes plain(sealed.size() - nonce - crypto_aead_xchacha20poly1305_ietf_ABYTES);
+  if (crypto_aead_xchacha20poly1305_ietf_decrypt(plain.data(), nullptr, nullptr, sealed.data() + nonce, sealed.size() - nonce,
+                                                 nullptr, 0, sealed.data(), subkey(sealing).data()) != 0)
+    return std::nullopt;
+  return plain;
+}
+
+std::vector<std::uint64_t> SiteKey::pad(const std::array<std::uint8_t, 24>& nonce, std::size_t words) const {
+  std::vector<std::uint64_t> stream(words);
+  if (words > 0)
+    crypto_stream_xchacha20(reinterpret_cast<std::uint8_t*>(stream.data()), words * sizeof(std::uint64_t), nonce.data(),
+                            subkey(masking).data());
+  return stream;
+}
+
+MaskedSum SiteKey::mask(const MatrixD& values, FixedPoint format) const {
+  MaskedSum sum{format, values.cols(), {{}}};
+  randombytes_buf(sum.nonces[0].data(), sum.nonces[0].size());
+  sum.words = pad(sum.nonces[0], values.size() * format.limbs);
+  MatrixD rest = values;
+  for (int limb = format.limbs - 1; limb >= 0; --limb) {
+    const double unit = std::ldexp(1.0, format.lowest_bit + limb * limb_bits);
+    // This leaves room for the parts of 256 sites.
+    if (!(rest.array().abs() < std::ldexp(unit, 55)).all()) throw std::overflow_error("a total is too large to mask");
+    for (Index i = 0; i < rest.size(); ++i) {
+      const auto digits = static_cast<std::int64_t>(rest.data()[i] / unit);
+      rest.data()[i] -= double(digits) * unit;
+      sum.words[limb * rest.size() + i] += digits;
+    }
+  }
+  return sum;
+}
+
+MatrixD SiteKey::unmask(const MaskedSum& sum) const {
+  const auto [lowest_bit, limbs] = sum.format;
+  if (limbs < 1 || limbs > any_magnitude.limbs || std::abs(std::int64_t{lowest_bit}) > 400 || sum.columns < 1)
+    throw std::invalid_argument("a masked sum has no valid format");
+  std::vector<std::uint64_t> words = sum.words;
+  for (const auto& nonce : sum.nonces) std::ranges::transform(words, pad(nonce, words.size()), words.begin(), std::minus());
+  MatrixD values = MatrixD::Zero(std::ssize(words) / limbs / sum.columns, sum.columns);
+  for (int limb = limbs - 1; limb >= 0; --limb) {
+    const double unit = std::ldexp(1.0, lowest_bit + limb * limb_bits);
+    for (Index i = 0; i < values.size(); ++i)
+      values.data()[i] += unit * double(static_cast<std::int64_t>(words[limb * values.size() + i]));
+  }
+  return values;
+}
+
+std::uint64_t SiteKey::tag(std::uint64_t value) const {
+  std::uint64_t tagged = 0;
+  crypto_shorthash(reinterpret_cast<std::uint8_t*>(&tagged), reinterpret_cast<const std::uint8_t*>(&value), sizeof value,
+                   subkey(tagging).data());
+  return tagged;
+}
+
+}  // namespace labelmesh::io

@@ -1,6 +1,7 @@
 # Gives TARGET every source file under DIRECTORY. In a unity build, the files of one directory form one unit.
 function(labelmesh_add_sources target directory)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${directory}/*.cpp)
+  list(REMOVE_ITEM sources ${PROJECT_SOURCE_DIR}/tools/main.cpp)
   foreach(source IN LISTS sources)
     cmake_path(GET source PARENT_PATH parent)
     cmake_path(GET parent FILENAME group)

@@ -1,0 +1,152 @@
+#pragma once
+
+#include <map>
+
+#include <caf/send.hpp>
+#include <caf/typed_event_based_actor.hpp>
+#include <spdlog/spdlog.h>
+
+#include "actors/transport/network.hpp"
+#include "actors/transport/window.hpp"
+#include "io/archive.hpp"
+
+namespace labelmesh::actors {
+
+/// Sends a message to an actor of this process, from any thread. Nothing happens if there is no such actor now.
+template <class Handle, class T>
+void tell(const Handle& to, T message) {
+  if (to) caf::anon_send(to, messages::Local<T>{std::make_shared<T>(std::move(message))});
+}
+
+/// What all our actors share. It carries wire structs of any size as parts in an acknowledged window, and it replaces
+/// CAF's default handlers, which would end an actor for a message that it did not expect.
+template <class Interface>
+class Actor : public Interface::base {
+ public:
+  Actor(caf::actor_config& settings, Network& network, std::string name)
+      : Interface::base(settings), network_(network), name_(std::move(name)) {
+    network.expose(this->id());
+    this->set_default_handler(caf::drop);
+    this->set_error_handler([](caf::error&) {});
+    this->set_down_handler([this](caf::down_msg& down) {
+      channels_.erase(down.source);
+      lost(down.source);
+    });
+    this->set_exception_handler([this](std::exception_ptr& thrown) -> caf::error {
+      try {
+        std::rethrow_exception(thrown);
+      } catch (const std::exception& error) {
+        spdlog::warn("the {} crashed: {}", name_, error.what());
+      }
+      return caf::sec::runtime_error;
+    });
+  }
+
+  const char* name() const override { return name_.c_str(); }
+
+  void on_exit() override { channels_.clear(); }
+
+ protected:
+  /// Called when an actor that this one has exchanged parts with has ended, or its connection has.
+  virtual void lost(const caf::actor_addr&) {}
+
+  /// Called when that actor has confirmed parts, so that there is room for more.
+  virtual void confirmed(const caf::actor_addr&) {}
+
+  /// Sends a wire struct. Messages to one actor keep their order.
+  template <class Handle, class T>
+  void post(const Handle& to, const T& message) {
+    post_packed<T>(to, std::make_shared<const io::Bytes>(io::pack(message)));
+  }
+
+  template <class T, class Handle>
+  void post_packed(const Handle& to, std::shared_ptr<const io::Bytes> bytes) {
+    channel(caf::actor_cast<caf::actor>(to)).window.send(std::move(bytes), [this, to](messages::Slice slice) {
+      this->send(to, messages::Part<T>{std::move(slice)});
+    });
+  }
+
+  template <class Handle>
+  const SendWindow& window(const Handle& to) {
+    return channel(caf::actor_cast<caf::actor>(to)).window;
+  }
+
+  /// The sender of the current message, as the interface that the protocol gives it.
+  template <class Handle>
+  Handle sender() {
+    return caf::actor_cast<Handle>(this->current_sender());
+  }
+
+  /// Sends a message to this actor after a while.
+  template <class T>
+  void remind(Seconds delay, T message) {
+    this->delayed_send(handle(), std::chrono::duration_cast<std::chrono::microseconds>(delay),
+                       messages::Local<T>{std::make_shared<T>(std::move(message))});
+  }
+
+  /// The behaviour of an actor with these handlers, one for each message of its interface.
+  template <class... Handlers>
+  typename Interface::behavior_type behave(Handlers... handlers) {
+    const auto on_ack = [this](const messages::Ack& ack) {
+      const auto from = sender<caf::actor_addr>();
+      const auto found = channels_.find(from);
+      if (found == channels_.end()) return;
+      found->second.window.confirm(ack.bytes);
+      confirmed(from);
+    };
+    return {on_ack, handlers...};
+  }
+
+  /// Makes a member function the handler of a whole wire struct.
+  template <class Self, class T>
+  auto remote(void (Self::*handler)(T)) {
+    using Message = std::remove_cvref_t<T>;
+    return [this, handler](const messages::Part<Message>& part) {
+      if (auto message = receive<Message>(part.slice)) (static_cast<Self*>(this)->*handler)(std::move(*message));
+    };
+  }
+
+  /// Makes a member function the handler of a message from this process.
+  template <class Self, class T>
+  auto here(void (Self::*handler)(T)) {
+    return [this, handler](const messages::Local<std::remove_cvref_t<T>>& message) {
+      (static_cast<Self*>(this)->*handler)(std::move(*message.value));
+    };
+  }
+
+  Network& network() { return network_; }
+  Interface handle() { return caf::actor_cast<Interface>(this); }
+  static Time now() { return actors::now(); }
+
+ private:
+  struct Channel {
+    SendWindow window;
+    Assembly assembly;
+  };
+
+  Channel& channel(const caf::actor& other) {
+    const auto [found, added] = channels_.try_emplace(other.address());
+    if (added) this->monitor(other);
+    return found->second;
+  }
+
+  template <class T>
+  std::optional<T> receive(const messages::Slice& slice) {
+    const auto from = sender<caf::actor>();
+    if (!from) return std::nullopt;
+    this->send(caf::actor_cast<messages::Interface<>>(from), messages::Ack{SendWindow::weight(slice)});
+    try {
+      if (const auto bytes = channel(from).assembly.add(slice)) return io::unpack<T>(*bytes);
+    } catch (const io::Malformed&) {
+      spdlog::warn("closed a connection that carried a malformed {}", T::wire.name);
+      network_.disconnect(from.address());
+    }
+    return std::nullopt;
+  }
+
+  Network& network_;
+  std::string name_;
+  std::map<caf::actor_addr, Channel> channels_;
+};
+
+}  // namespace labelmesh::actors

@@ -1,0 +1,199 @@
+#include "actors/client.hpp"
+
+#include <unistd.h>
+
+#include "actors/actor.hpp"
+#include "actors/client/faults.hpp"
+#include "actors/client/multiplier.hpp"
+#include "actors/client/searcher.hpp"
+#include "actors/client/site.hpp"
+#include "actors/watch.hpp"
+#include "math/parallel.hpp"
+
+namespace labelmesh::actors {
+namespace {
+
+using FindServer = std::function<messages::ServerActor()>;
+
+class Client final : public Actor<messages::ClientActor> {
+ public:
+  Client(caf::actor_config& settings, Node* node, Network* network, config::Client entry, std::int64_t restarts,
+         FindServer find)
+      : Actor(settings, *network, "client"),
+        node_(*node),
+        entry_(std::move(entry)),
+        restarts_(restarts),
+        find_server_(std::move(find)),
+        threads_(int(
+            entry_.threads.value_or((math::usable_cores() + node_.launch.neighbours - 1) / node_.launch.neighbours))),
+        faults_(node_.cluster, entry_),
+        watch_(node_.cluster.supervision.heartbeat_timeout),
+        multiplier_(entry_, threads_, [this](auto error) { then([error] { std::rethrow_exception(error); }); }) {}
+
+  behavior_type make_behavior() override {
+    if (entry_.is_site()) errands_.run([this] { load_site(); });
+    dialler_.run([this] { dial(); });
+    on_tick({});
+    return behave(remote(&Client::on_errand), remote(&Client::on_order), remote(&Client::on_dismissal),
+                  remote(&Client::on_share), remote(&Client::on_piece), remote(&Client::on_iterate),
+                  here(&Client::on_connected), here(&Client::on_continuation), here(&Client::on_tick));
+  }
+
+  void on_exit() override {
+    dialler_.stop();
+    multiplier_.stop();
+    errands_.stop();
+    if (server_) network().disconnect(server_.address());
+    server_ = nullptr;
+    Actor::on_exit();
+  }
+
+ private:
+  /// For the threads: goes on in the actor. They are stopped before it is destroyed.
+  void then(std::function<void()> run) { tell(handle(), messages::Continuation{std::move(run)}); }
+  void on_continuation(const messages::Continuation& continuation) {
+    continuation.run();
+  }  // NOLINT: a handler is a member
+
+  /// For the threads: packs the message there, and sends it from the actor.
+  template <class Handle, class T>
+  void then_post(const Handle& to, const T& message, std::function<Seconds()> delay = nullptr) {
+    const auto send = [this, to, bytes = std::make_shared<const io::Bytes>(io::pack(message))] {
+      post_packed<T>(to, bytes);
+    };
+    then([this, send, delay = std::move(delay)] {
+      const Seconds wait = delay ? delay() : Seconds(0);
+      wait > Seconds(0) ? remind(wait, messages::Continuation{send}) : send();
+    });
+  }
+
+  void load_site() {
+    try {
+      const auto key = entry_.site_key.empty()
+                           ? io::SiteKey::from_text(node_.kit.site_key, node_.kit.folder + "/site.key")
+                           : io::SiteKey::load(entry_.site_key);
+      site_.emplace(node_.cluster, entry_, key);
+    } catch (const std::exception& error) {
+      log_privately(true, error.what());
+      node_.finish(dynamic_cast<const InputError*>(&error) ? 2 : 1);
+      errands_.sleep(std::chrono::hours(1));
+    }
+  }
+
+  void dial() {
+    const Time start = now();
+    for (Seconds pause{0.001};; pause = std::min(pause * 1.3, Seconds(0.25))) {
+      try {
+        return tell(handle(), messages::Connected{find_server_()});
+      } catch (const Refused& error) {
+        spdlog::error("cannot join the server: {}", error.what());
+        return node_.finish(2);
+      } catch (const std::exception& error) {
+        if (now() - start > node_.cluster.supervision.patience) {
+          spdlog::error("cannot reach the server at {} for {:.0f} s: {}; start it, or check server.address",
+                        to_string(node_.cluster.server.address), seconds_since(start), error.what());
+          return node_.finish(1);
+        }
+      }
+      if (!dialler_.sleep(pause)) return;
+    }
+  }
+
+  void on_connected(messages::Connected connected) {
+    server_ = std::move(connected.server);
+    post(server_, messages::Hello{node_.launch.run, node_.process, getpid(), restarts_, node_.launch.restarts, threads_,
+                                  shared_settings(node_.cluster)});
+  }
+
+  void lost(const caf::actor_addr& actor) override {
+    if (server_ != actor) return;
+    spdlog::info("lost the server; dialling again");
+    network().disconnect(actor);
+    server_ = nullptr;
+    dialler_.run([this] { dial(); });
+  }
+
+  void on_tick(messages::Tick) {
+    if (watch_.tick(now()) && server_ && watch_.too_long(network().silence(server_.address())))
+      network().disconnect(server_.address());
+    remind(watch_.interval(), messages::Tick{});
+  }
+
+  void on_errand(messages::Errand errand) {
+    const auto server = sender<messages::ServerActor>();
+    if (std::holds_alternative<messages::ShowLog>(errand.request))
+      return post(server, messages::Answer{errand.ticket, messages::LogLines{recent_log()}});
+    errands_.run([this, server, errand = std::make_shared<messages::Errand>(std::move(errand))] {
+      // Sites differ in size, so a large one may use cores that its neighbours have left.
+      math::with_threads(entry_.threads ? threads_ : 2 * threads_, [&] {
+        auto reply = searcher_.answer(errand->request);
+        then_post(server, messages::Answer{errand->ticket,
+                                           reply ? std::move(*reply) : run_errand(site_ ? &*site_ : nullptr, *errand)});
+      });
+    });
+  }
+
+  void on_order(messages::Order order) {
+    if (order.kind == messages::Order::Kind::crash) throw std::runtime_error("an operator asked for a drill");
+    spdlog::info("holding each reply back for {} s, as an operator asked", order.seconds);
+    faults_.set_delay(Seconds(order.seconds));
+  }
+
+  void on_dismissal(const messages::Dismissal& dismissal) {
+    if (!dismissal.reason.empty())
+      spdlog::log(dismissal.status == 0 ? spdlog::level::info : spdlog::level::err, dismissal.reason);
+    node_.finish(dismissal.status);
+  }
+
+  void on_share(messages::ShareHeader header) {
+    fraction_ = header.fraction;
+    multiplier_.replace(header, [this, encoder = sender<messages::EncoderActor>(), epoch = header.epoch] {
+      then_post(encoder, messages::ShareLoaded{epoch});
+    });
+  }
+
+  void on_piece(messages::SharePiece piece) { multiplier_.add(std::move(piece)); }
+
+  void on_iterate(messages::Iterate iterate) {
+    multiplier_.multiply(std::move(iterate),
+                         [this, decoder = sender<messages::DecoderActor>()](const messages::Product& product) {
+                           then_post(decoder, product, [this] { return faults_.next_delay(fraction_); });
+                         });
+  }
+
+  Node& node_;
+  const config::Client entry_;
+  std::int64_t restarts_;
+  FindServer find_server_;
+  int threads_;
+  messages::ServerActor server_;
+  double fraction_ = 0;
+  InjectedFaults faults_;
+  Watch watch_;
+  std::optional<Site> site_;  ///< used on the errands' thread only, as is the searcher
+  Searcher searcher_;
+  Multiplier multiplier_;
+  Background errands_;
+  Background dialler_;
+};
+
+}  // namespace
+
+messages::ClientActor spawn_client(Node& node, Network& network, std::int64_t restarts) {
+  const FindServer dial = [&node, &network] {
+    return caf::actor_cast<messages::ServerActor>(network.dial(
+        server_endpoint(node.cluster, node.kit), io::Role::server, std::string(config::server_name), Seconds(5)));
+  };
+  return network.system().spawn<Client>(&node, &network, node.cluster.client(node.name), restarts, dial);
+}
+
+messages::ClientActor spawn_own_worker(Node& node, Network& network, std::int64_t restarts, FindServer find_server) {
+  const FindServer find = [find_server = std::move(find_server)] {
+    if (auto server = find_server()) return server;
+    throw Unreachable("it is restarting");
+  };
+  return network.system().spawn<Client>(
+      &node, &network, config::Client{.name = node.name, .threads = math::usable_cores()}, restarts, find);
+}
+
+}  // namespace labelmesh::actors

@@ -1,0 +1,45 @@
+#include "actors/client/agreement.hpp"
+
+#include "io/archive.hpp"
+#include "math/completion/anchors.hpp"
+
+namespace labelmesh::actors {
+
+void Agreement::settle_columns(std::span<const io::Survey> surveys, const config::Cluster& cluster) {
+  schema = io::agree_on_columns(surveys, cluster.data);
+  sites = std::ssize(surveys);
+  Index rows = 0;
+  for (const io::Survey& survey : surveys) rows += survey.rows;
+  sample_share = math::sample_share(rows, schema.features);
+  step = Step::scaling;
+}
+
+void Agreement::settle(const MatrixD& total, const config::Cluster& cluster) {
+  if (step == Step::scaling)
+    settle_scaling(total, cluster);
+  else if (--passes_left > 0)
+    basis = math::orthonormal(total.cast<float>());
+  else
+    settle_axes(total.cast<float>(), cluster);
+}
+
+void Agreement::settle_scaling(const MatrixD& totals, const config::Cluster& cluster) {
+  scaling = math::choose_scaling(totals, io::scaling_options(schema, cluster.data));
+  basis = math::first_basis(schema.features, cluster.completion.rank.value_or(math::usual_rank), cluster.job.seed);
+  passes_left = math::passes_needed(basis);
+  step = Step::axes;
+}
+
+void Agreement::settle_axes(const Matrix& product, const config::Cluster& cluster) {
+  const math::Axes axes = math::principal_axes(product);
+  const Index rank = std::min(axes.directions.cols(), cluster.completion.rank.value_or(math::choose_rank(axes)));
+  // The rotation is drawn from totals that only the site key opens. So the server cannot know it, and yet the same
+  // rows give the same labels to the last bit, whatever the key.
+  math::Random secret = io::random_from(io::pack(product));
+  basis = math::rotated(axes.directions.leftCols(rank), secret);
+  // A stated σ is in the data's own units.
+  if (cluster.graph.sigma) basis *= scaling.standardised ? std::sqrt(float(schema.features)) : 1 / scaling.factor.maxCoeff();
+  step = Step::complete;
+}
+
+}  // namespace labelmesh::actors

@@ -1,0 +1,78 @@
+#include "actors/job/context.hpp"
+
+#include <map>
+
+#include <spdlog/spdlog.h>
+
+namespace labelmesh::actors {
+namespace {
+
+/// The settings that bear on the labels. The others may change between a crash and the restart.
+bool shapes_result(std::string_view key) {
+  for (const auto* table : {"data.", "completion.", "graph.", "propagation."})
+    if (key.starts_with(table)) return key != "propagation.max_rounds";
+  return key == "job.task" || key == "job.seed";
+}
+
+}  // namespace
+
+JobContext::JobContext(const config::Cluster& cluster, Crew& crew, io::EventLog& events, std::filesystem::path checkpoint_folder)
+    : cluster(cluster), crew(crew), events(events), sites(cluster.site_names()), summary(io::Json::object()),
+      checkpoint_folder_(std::move(checkpoint_folder)), fingerprints_(sites.size()) {}
+
+Time JobContext::begin(const std::string& name) {
+  crew.proceed();
+  events.add("stage", {{"stage", name}, {"state", "begin"}});
+  return now();
+}
+
+void JobContext::end(const std::string& name, Time start) {
+  summary["seconds"][name] = rounded(seconds_since(start));
+  events.add("stage", {{"stage", name}, {"state", "end"}, {"seconds", summary["seconds"][name]}});
+}
+
+std::vector<messages::Reply> JobContext::ask_each(std::size_t count, const std::function<messages::Request(std::size_t)>& request) {
+  std::map<std::uint64_t, std::size_t> open;
+  for (std::size_t site = 0; site < count; ++site) open[crew.ask(sites[site], {0, fingerprints_[site], request(site)}, true)] = site;
+  std::vector<messages::Reply> replies(count);
+  while (!open.empty()) {
+    auto answered = crew.next_answer(std::chrono::hours(1));
+    const auto asked = answered ? open.find(answered->ticket) : open.end();
+    if (asked == open.end()) continue;
+    if (const auto* failure = std::get_if<messages::Failure>(&answered->reply)) {
+      const std::string text = fmt::format("at site {}: {}", sites[asked->second], failure->reason);
+      if (failure->bad_input) throw InputError("{}", text);
+      throw std::runtime_error(text);
+    }
+    replies[asked->second] = std::move(answered->reply);
+    open.erase(asked);
+  }
+  return replies;
+}
+
+void JobContext::set_fingerprints(std::vector<std::uint64_t> fingerprints) {
+  fingerprints_ = std::move(fingerprints);
+  std::vector<config::Setting> settings = cluster.settings;
+  std::erase_if(settings, [](const config::Setting& setting) { return !shapes_result(setting.key); });
+  if (!checkpoint_folder_.empty())
+    checkpoints_.emplace(checkpoint_folder_, io::checksum(io::pack(settings), io::checksum(io::pack(fingerprints_))));
+}
+
+void JobContext::note_resumed(const std::string& name) {
+  summary["resumed"].push_back(name);
+  events.add("resumed", {{"checkpoint", name}});
+}
+
+void JobContext::in_background(std::function<void()> save) {
+  if (!checkpoints_) return;
+  saving_ = std::async(std::launch::async, [earlier = std::move(saving_), save = std::move(save)]() mutable {
+    if (earlier.valid()) earlier.get();
+    try {
+      std::exchange(save, nullptr)();
+    } catch (const std::exception& error) {
+      spdlog::warn("going on without a checkpoint: {}", error.what());
+    }
+  });
+}
+
+}  // namespace labelmesh::actors

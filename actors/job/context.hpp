@@ -1,0 +1,80 @@
+#pragma once
+
+#include <future>
+
+#include "actors/job/crew.hpp"
+#include "io/checkpoints.hpp"
+#include "io/events.hpp"
+
+namespace labelmesh::actors {
+
+/// What the stages of one job share.
+class JobContext {
+ public:
+  /// With no `checkpoint_folder`, nothing is saved.
+  JobContext(const config::Cluster& cluster, Crew& crew, io::EventLog& events, std::filesystem::path checkpoint_folder);
+
+  const config::Cluster& cluster;
+  Crew& crew;
+  io::EventLog& events;
+  const std::vector<std::string> sites;
+  io::Json summary;  ///< each stage adds what it knows
+
+  /// Runs a stage between two events, and adds its time to the summary.
+  template <class Work>
+  auto stage(const std::string& name, Work&& work) {
+    const Time start = begin(name);
+    auto result = work();
+    end(name, start);
+    return result;
+  }
+
+  /// Puts a request to each of the first `count` sites, and waits for all. Throws if one fails.
+  template <class Reply>
+  std::vector<Reply> ask_sites(std::size_t count, const std::function<messages::Request(std::size_t site)>& request) {
+    std::vector<Reply> replies;
+    for (auto& reply : ask_each(count, request)) replies.push_back(std::get<Reply>(std::move(reply)));
+    return replies;
+  }
+
+  /// From now on, sites must keep these files, and checkpoints count if they were made from them.
+  void set_fingerprints(std::vector<std::uint64_t> fingerprints);
+
+  /// Loads the value from its checkpoint, or computes it and saves it while the job goes on.
+  template <class T, class Compute>
+  std::shared_ptr<const T> checkpointed(const std::string& name, Compute&& compute) {
+    if (auto saved = resume<T>(name)) return std::make_shared<T>(std::move(*saved));
+    std::shared_ptr<const T> value = std::make_shared<T>(compute());
+    save(name, value);
+    return value;
+  }
+
+  template <class T>
+  std::optional<T> resume(const std::string& name) {
+    auto saved = checkpoints_ ? checkpoints_->load<T>(name) : std::nullopt;
+    if (saved) note_resumed(name);
+    return saved;
+  }
+
+  template <class T>
+  void save(const std::string& name, std::shared_ptr<const T> value) {
+    in_background([this, name, value = std::move(value)] { checkpoints_->save(name, *value); });
+  }
+
+ private:
+  Time begin(const std::string& name);
+  void end(const std::string& name, Time start);
+  std::vector<messages::Reply> ask_each(std::size_t count, const std::function<messages::Request(std::size_t)>& request);
+  void note_resumed(const std::string& name);
+  void in_background(std::function<void()> save);
+
+  std::filesystem::path checkpoint_folder_;
+  std::vector<std::uint64_t> fingerprints_;
+  std::optional<io::Checkpoints> checkpoints_;
+  std::future<void> saving_;
+};
+
+/// Seconds, to the microsecond, for events and the summary.
+inline double rounded(double seconds) { return std::round(seconds * 1e6) / 1e6; }
+
+}  // namespace labelmesh::actors

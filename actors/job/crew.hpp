@@ -1,0 +1,39 @@
+#pragma once
+
+#include "actors/clock.hpp"
+#include "messages/local.hpp"
+
+namespace labelmesh::actors {
+
+/// The clients, as a job sees them. Every call blocks the job's own thread, waits while the job is paused, and throws
+/// JobStopped once it has been stopped.
+class Crew {
+ public:
+  struct Answered {
+    std::uint64_t ticket = 0;
+    messages::Reply reply;
+  };
+
+  virtual ~Crew() = default;
+
+  /// Only waits or throws.
+  virtual void proceed() = 0;
+
+  /// Sends an errand and returns its ticket. The job fails if the client of an `essential` one stays away.
+  virtual std::uint64_t ask(const std::string& client, messages::Errand errand, bool essential) = 0;
+  virtual std::optional<Answered> next_answer(Seconds timeout) = 0;
+  virtual void withdraw(std::uint64_t ticket) = 0;
+
+  /// The clients that can take work now and may see coordinates.
+  virtual std::vector<std::string> searchers() = 0;
+
+  /// Starts to hand out shares of the operator for the coming rounds. Null frees them.
+  virtual void encode(std::shared_ptr<const math::Encodable> source, const std::string& stage) = 0;
+  virtual messages::Round multiply(Index round, const Matrix& x) = 0;
+};
+
+struct JobStopped : std::runtime_error {
+  JobStopped() : std::runtime_error("the job was stopped") {}
+};
+
+}  // namespace labelmesh::actors

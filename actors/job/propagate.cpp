@@ -1,0 +1,72 @@
+#include "actors/job/given_labels.hpp"
+#include "actors/job/rounds.hpp"
+#include "math/columns.hpp"
+#include "math/propagation/solver.hpp"
+
+namespace labelmesh::actors {
+namespace {
+
+std::pair<math::Method, math::Scores> choose_method(const config::Cluster& cluster, const math::LabelledGraph& labelled) {
+  if (cluster.propagation.method == config::Method::spreading)
+    return {math::spreading(labelled, cluster.propagation.alpha), math::Scores::spreading};
+  if (cluster.propagation.method == config::Method::poisson) return {math::poisson(labelled), math::Scores::poisson};
+  return {math::harmonic(labelled), cluster.job.task == config::Task::regression ? math::Scores::regression : math::Scores::harmonic};
+}
+
+Matrix solve(JobContext& job, const math::System& system) {
+  const config::Propagation& settings = job.cluster.propagation;
+  const bool descent = settings.solver == config::Solver::descent;
+  const CodedOperator products(job, system.graph(), "propagation");
+
+  math::SolverOptions options{settings.tolerance.value_or(math::default_tolerance(system.graph()->size())),
+                              settings.max_rounds.value_or(descent ? 100'000 : 2000),
+                              job.resume<Matrix>("solver").value_or(Matrix())};
+  Time last_saved = now();
+  options.after_round = [&](const Matrix& iterate, double error) {
+    products.report({{"residual", error}, {"tolerance", options.tolerance}});
+    if (now() - last_saved < job.cluster.supervision.checkpoint_interval) return;
+    job.save<Matrix>("solver", std::make_shared<Matrix>(iterate));
+    last_saved = now();
+  };
+  math::Solution solution = descent ? math::gradient_descent(system, products, settings.step, options)
+                                    : math::conjugate_gradients(system, products, options);
+
+  job.summary.update({{"rounds", solution.rounds}, {"residual", solution.error}, {"coding", products.coding()}});
+  if (!std::isfinite(solution.error))
+    throw Unconverged("diverged", fmt::format("the scores diverged in round {}; lower propagation.step, or remove it", solution.rounds));
+  if (!solution.converged)
+    throw Unconverged("out of rounds", fmt::format("the scores have not settled after {} rounds (error {:.2g}, wanted {:.2g}); "
+                                                   "raise propagation.max_rounds", solution.rounds, solution.error, options.tolerance));
+  return std::move(solution.scores);
+}
+
+}  // namespace
+
+std::shared_ptr<math::Graph> graph_of(const Completion& completion, const Neighbourhood& neighbourhood) {
+  if (neighbourhood.sigma == 0) return math::sparse_graph(neighbourhood.weights);
+  return math::dense_graph({math::gather_rows(completion.points, neighbourhood.row_of_node), neighbourhood.sigma,
+                            Vector::Ones(neighbourhood.weights.rows())});
+}
+
+Labelling propagate(JobContext& job, const Completion& completion, const Neighbourhood& neighbourhood) {
+  GivenLabels placed = place_labels(job.cluster, completion, neighbourhood);
+  const std::vector<double> shares = class_shares(job.cluster, placed.classes);
+  const auto graph = graph_of(completion, neighbourhood);
+  const math::LabelledGraph labelled(*graph, placed.given);
+  auto [method, kind] = choose_method(job.cluster, labelled);
+  const Matrix scores = solve(job, math::System(labelled, std::move(method)));
+
+  Labelling labelling{.classes = std::move(placed.classes), .reached = labelled.reached()};
+  labelling.decision = math::decide({kind, scores, placed.given, neighbourhood.weights, labelling.reached, shares, std::uint64_t(job.cluster.job.seed)});
+  const bool regression = kind == math::Scores::regression;
+  if (regression)
+    for (const float score : scores.col(0)) labelling.values.push_back(placed.offset + placed.unit * score);
+  if (const math::Estimate& estimate = labelling.decision.estimate; estimate.held_out > 0)
+    job.summary["estimate"] = {{regression ? "rms_error" : "accuracy", estimate.value * placed.unit},
+                               {"low", estimate.low * placed.unit},
+                               {"high", estimate.high * placed.unit},
+                               {"held_out", estimate.held_out}};
+  return labelling;
+}
+
+}  // namespace labelmesh::actors

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "actors/job/context.hpp"
+#include "math/decision/decision.hpp"
+#include "math/graph/graph.hpp"
+
+/// The steps of a run, in their order, and what each hands on.
+namespace labelmesh::actors {
+
+/// Every row's place, site by site: the factor V of the distance matrix.
+struct Completion {
+  Matrix points;
+  std::vector<io::SiteLabels> labels;  ///< of each site
+};
+
+/// The graph. Its nodes are the different rows, ordered so that neighbours sit together.
+struct Neighbourhood {
+  std::vector<RowId> node_of_row;
+  std::vector<RowId> row_of_node;  ///< its first row
+  math::SparseMatrix weights;      ///< between nearest neighbours
+  double sigma = 0;                ///< of the dense graph
+};
+
+struct Labelling {
+  io::Classes classes;  ///< none for regression
+  math::Decision decision;
+  std::vector<std::uint8_t> reached;
+  std::vector<double> values;  ///< regression: of each node
+};
+
+/// Step 1, begun: the sites' first contributions, which also tell whether checkpoints still hold.
+std::vector<messages::Contribution> greet_sites(JobContext& job);
+
+/// Step 1: the sites agree on columns, scaling and anchors. The server only adds and passes on.
+messages::Pact agree(JobContext& job, std::vector<messages::Contribution> contributions);
+
+/// Step 2.
+Completion complete(JobContext& job, const messages::Pact& pact);
+
+/// Step 3.
+Neighbourhood connect(JobContext& job, const Matrix& points);
+
+/// The weights of the job's graph, sparse or dense.
+std::shared_ptr<math::Graph> graph_of(const Completion& completion, const Neighbourhood& neighbourhood);
+
+/// Step 4. Throws Unconverged.
+Labelling propagate(JobContext& job, const Completion& completion, const Neighbourhood& neighbourhood);
+
+/// Step 5: each site gets the labels of its own rows. Returns their counts, for the summary.
+io::Json deliver(JobContext& job, const Completion& completion, const Neighbourhood& neighbourhood, const Labelling& labelling);
+
+struct Unconverged : std::runtime_error {
+  Unconverged(std::string status, const std::string& reason) : std::runtime_error(reason), status(std::move(status)) {}
+  std::string status;
+};
+
+}  // namespace labelmesh::actors

@@ -1,0 +1,62 @@
+#include "actors/node.hpp"
+
+#include <spdlog/sinks/ringbuffer_sink.h>
+#include <spdlog/sinks/stdout_sinks.h>
+#include <spdlog/spdlog.h>
+
+#include "io/trust/site_key.hpp"
+
+namespace labelmesh::actors {
+namespace {
+
+const auto& log_tail() {
+  static const auto tail = std::make_shared<spdlog::sinks::ringbuffer_sink_mt>(200);
+  return tail;
+}
+
+}  // namespace
+
+Node::Node(config::Cluster cluster, std::string name, io::Kit kit, Launch launch)
+    : cluster(std::move(cluster)), name(std::move(name)), kit(std::move(kit)), launch(std::move(launch)),
+      process(io::random_number()) {}
+
+void Node::finish(int status) {
+  const std::scoped_lock lock(mutex_);
+  if (!status_) status_ = status;
+  finished_.notify_all();
+}
+
+int Node::wait_for_finish() {
+  std::unique_lock lock(mutex_);
+  finished_.wait(lock, [this] { return status_.has_value(); });
+  return *status_;
+}
+
+std::vector<config::Setting> shared_settings(const config::Cluster& cluster) {
+  std::vector<config::Setting> shared = cluster.settings;
+  std::erase_if(shared, [](const config::Setting& setting) {
+    const std::string& key = setting.key;
+    return !(key.starts_with("completion.") || key == "job.task" || key == "job.seed" || key == "data.scale" ||
+             key == "data.metric" || key == "graph.sigma" || key == "privacy.sites_see");
+  });
+  return shared;
+}
+
+void start_logging(const std::string& name) {
+  const spdlog::sinks_init_list sinks{std::make_shared<spdlog::sinks::stderr_sink_mt>(), log_tail()};
+  spdlog::set_default_logger(std::make_shared<spdlog::logger>(name, sinks));
+  spdlog::set_pattern("%H:%M:%S.%e %-7l %n: %v");
+}
+
+std::vector<std::string> recent_log() {
+  auto lines = log_tail()->last_formatted();
+  for (std::string& line : lines) line.pop_back();
+  return lines;
+}
+
+void log_privately(bool error, const std::string& text) {
+  const auto& usual = *spdlog::default_logger_raw();
+  spdlog::logger(usual.name(), usual.sinks().front()).log(error ? spdlog::level::err : spdlog::level::info, text);
+}
+
+}  // namespace labelmesh::actors

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <condition_variable>
+#include <mutex>
+
+#include "config/cluster.hpp"
+#include "io/trust/kit.hpp"
+
+namespace labelmesh::actors {
+
+enum class JobKind { run, plan, train };
+
+/// How a node was started.
+struct Launch {
+  JobKind job = JobKind::run;
+  std::string run;            ///< the token that the launcher gives all nodes of one run; empty if started by hand
+  std::int64_t restarts = 0;  ///< of this process by the launcher
+  std::int64_t neighbours = 1;  ///< the clients on this host, which share its cores
+  bool paused = false;        ///< the job waits for a console to resume it
+  bool stay = false;          ///< the cluster stays up when the job has ended
+};
+
+/// What the actors of one process share.
+class Node {
+ public:
+  Node(config::Cluster cluster, std::string name, io::Kit kit, Launch launch);
+
+  const config::Cluster cluster;
+  const std::string name;
+  const io::Kit kit;
+  const Launch launch;
+  const std::uint64_t process;  ///< random, to tell this process from an earlier one
+
+  /// Ends the process with this exit status. Any thread may call it, and the first call counts.
+  void finish(int status);
+  int wait_for_finish();
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable finished_;
+  std::optional<int> status_;
+};
+
+/// The settings that must be the same in every node's cluster file.
+std::vector<config::Setting> shared_settings(const config::Cluster& cluster);
+
+/// Sends this process's log to standard error, with the node's name on each line.
+void start_logging(const std::string& name);
+
+/// The last lines of the log, for consoles.
+std::vector<std::string> recent_log();
+
+/// Logs text that may quote a site's data. It goes to standard error only, never to a console.
+void log_privately(bool error, const std::string& text);
+
+}  // namespace labelmesh::actors

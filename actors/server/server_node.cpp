@@ -1,0 +1,47 @@
+#include "actors/server/server_node.hpp"
+
+#include <future>
+
+#include <unistd.h>
+
+#include "actors/client.hpp"
+#include "actors/supervisor.hpp"
+
+namespace labelmesh::actors {
+namespace {
+
+template <class Spawn>
+Child child_of(ServerNode& shared, const std::string& name, Spawn spawn) {
+  return {name, [&shared, name, spawn](std::int64_t restarts) {
+            if (restarts > 0) ++shared.actor_restarts;
+            shared.events.add("actor", {{"node", config::server_name}, {"actor", name}, {"restarts", restarts}});
+            return caf::actor_cast<caf::actor>(spawn(shared, restarts));
+          }};
+}
+
+}  // namespace
+
+void start_server_node(ServerNode& shared) {
+  const config::Cluster& cluster = shared.node.cluster;
+  const auto admission = [&cluster](const io::Identity& caller) -> std::optional<std::string> {
+    if (caller.role == io::Role::client && std::ranges::count(cluster.clients, caller.name, &config::Client::name) > 0) return std::nullopt;
+    return fmt::format(R"(the server's cluster file has no {} named "{}"; ask its operator)", to_string(caller.role), caller.name);
+  };
+  const auto host = [&shared](const io::Identity&) { return caf::actor_cast<caf::actor>(shared.server.get()); };
+  Endpoint endpoint = server_endpoint(cluster, shared.node.kit);
+  endpoint.address = cluster.server.listen;
+  endpoint.address.port = shared.network.listen(endpoint, admission, host);
+
+  shared.paused = shared.node.launch.paused;
+  shared.output.begin(shared.events, shared.node.launch.restarts > 0);
+  shared.events.add("listening", {{"address", to_string(endpoint.address)}, {"pid", getpid()}, {"restarts", shared.node.launch.restarts}});
+  const auto find_server = [&shared] { return shared.server.get(); };
+  shared.supervisor.set(spawn_supervisor(shared.node, shared.network, {
+      child_of(shared, "server", [](ServerNode& s, auto) { return spawn_server(s); }),
+      child_of(shared, "encoder", [](ServerNode& s, auto) { return spawn_encoder(s); }),
+      child_of(shared, "decoder", [](ServerNode& s, auto) { return spawn_decoder(s); }),
+      child_of(shared, "worker", [=](ServerNode& s, auto restarts) { return spawn_own_worker(s.node, s.network, restarts, find_server); }),
+  }));
+}
+
+}  // namespace labelmesh::actors

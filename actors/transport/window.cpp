@@ -1,0 +1,41 @@
+#include "actors/transport/window.hpp"
+
+#include "io/archive.hpp"
+
+namespace labelmesh::actors {
+
+void SendWindow::send(std::shared_ptr<const io::Bytes> message, Emit emit) {
+  waiting_.push_back({std::move(message), std::move(emit)});
+  pump();
+}
+
+void SendWindow::confirm(std::uint64_t bytes) {
+  unconfirmed_ -= std::min(unconfirmed_, bytes);
+  pump();
+}
+
+void SendWindow::pump() {
+  while (!waiting_.empty() && has_room()) {
+    Waiting& next = waiting_.front();
+    const std::size_t total = next.message->size();
+    const auto bytes = io::ByteView(*next.message).subspan(next.sent, std::min(messages::max_part_bytes, total - next.sent));
+    const messages::Slice slice{total, next.sent, next.message, bytes};
+    unconfirmed_ += weight(slice);
+    next.emit(slice);
+    next.sent += bytes.size();
+    if (next.sent == total) waiting_.pop_front();
+  }
+}
+
+std::shared_ptr<const io::Bytes> Assembly::add(const messages::Slice& slice) {
+  if (slice.offset == 0) bytes_.clear();
+  if (slice.offset != bytes_.size() || slice.offset + slice.bytes.size() > slice.total) throw io::Malformed();
+  if (slice.bytes.size() == slice.total) return slice.owner;
+  // Memory follows the bytes that have come, not the size that is claimed.
+  if (slice.offset == 0) bytes_.reserve(std::min<std::uint64_t>(slice.total, 256 << 20));
+  bytes_.insert(bytes_.end(), slice.bytes.begin(), slice.bytes.end());
+  if (bytes_.size() < slice.total) return nullptr;
+  return std::make_shared<io::Bytes>(std::exchange(bytes_, {}));
+}
+
+}  // namespace labelmesh::actors

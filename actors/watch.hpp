@@ -1,0 +1,27 @@
+#pragma once
+
+#include <utility>
+
+#include "actors/clock.hpp"
+
+namespace labelmesh::actors {
+
+/// Judges the silence of peers at regular ticks.
+class Watch {
+ public:
+  explicit Watch(Seconds timeout) : timeout_(timeout) {}
+
+  /// Of ticks, and of heartbeats.
+  Seconds interval() const { return std::min(timeout_ / 5, Seconds(0.25)); }
+
+  /// Whether silence can be judged now. If this process has itself been stalled, it has yet to read what came.
+  bool tick(Time time) { return time - std::exchange(last_tick_, time) < timeout_ / 2; }
+
+  bool too_long(Seconds silence) const { return silence > timeout_; }
+
+ private:
+  Seconds timeout_;
+  Time last_tick_;
+};
+
+}  // namespace labelmesh::actors

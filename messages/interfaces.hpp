@@ -1,0 +1,69 @@
+#pragma once
+
+#include "messages/errands.hpp"
+#include "messages/local.hpp"
+#include "messages/membership.hpp"
+#include "messages/part.hpp"
+#include "messages/rounds.hpp"
+
+/// Every actor of a labelling job, by the messages that it takes.
+namespace labelmesh::messages {
+
+struct Assignment;
+struct Colleagues;
+struct Connected;
+
+// clang-format off
+using SupervisorActor = Interface<
+    Here<StartChild>,    // from itself, after the back-off
+    Here<CrashChild>>;   // a drill
+
+using ClientActor = Interface<
+    Remote<Errand>, Remote<Order>, Remote<Dismissal>,  // from the server
+    Remote<ShareHeader>, Remote<SharePiece>,           // from the encoder
+    Remote<Iterate>,                                   // from the decoder
+    Here<Connected>, Here<Continuation>,               // from its own threads
+    Here<Tick>>;
+
+using ServerActor = Interface<
+    Remote<Hello>, Remote<Answer>,                     // from clients
+    Here<Dispatch>, Here<Withdraw>, Here<JobEnded>,    // from the job
+    Here<Distrust>,                                    // from the decoder
+    Here<Restarted>,                                   // from the encoder or the decoder
+    Here<Command>,                                     // from the monitor
+    Here<Tick>>;
+
+using EncoderActor = Interface<
+    Here<Encode>,                                      // from the job
+    Here<Colleagues>, Here<SetK>,                      // from the server
+    Remote<ShareLoaded>>;                              // from clients
+
+using DecoderActor = Interface<
+    Here<Multiply>,                                    // from the job
+    Here<Assignment>,                                  // from the encoder
+    Remote<Product>,                                   // from clients
+    Here<Tick>>;
+// clang-format on
+
+/// A client's own thread has reached the server.
+struct Connected {
+  ServerActor server;
+};
+
+/// The clients that can take work now, the server's own worker among them.
+struct Colleagues {
+  struct One {
+    std::string name;
+    bool site = false;
+    ClientActor actor;
+  };
+  std::vector<One> all;
+};
+
+/// An encoding, or none, and for each of its holders the client if that has loaded its share.
+struct Assignment {
+  std::shared_ptr<const Encoding> encoding;
+  std::vector<ClientActor> ready;
+};
+
+}  // namespace labelmesh::messages

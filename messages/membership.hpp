@@ -1,0 +1,37 @@
+#pragma once
+
+#include <vector>
+
+#include "config/section.hpp"
+#include "messages/wire.hpp"
+
+/// Joining and leaving a cluster.
+namespace labelmesh::messages {
+
+/// A client's first message on each connection. Its name is that of its certificate.
+struct Hello {
+  static constexpr Wire wire{"hello", io::Role::client};
+  std::string run;                ///< the launcher's token; empty if started by hand
+  std::uint64_t process = 0;      ///< random, and new after each restart of the process
+  std::int64_t pid = 0;
+  std::int64_t actor_restarts = 0;  ///< by its supervisor
+  std::int64_t process_restarts = 0;  ///< by the launcher
+  std::int64_t threads = 0;
+  std::vector<config::Setting> settings;  ///< those that all nodes must share
+};
+
+/// The client is to end its process with this exit status.
+struct Dismissal {
+  static constexpr Wire wire{"dismissal", io::Role::server};
+  std::int32_t status = 0;
+  std::string reason;
+};
+
+/// An operator's order to one client.
+struct Order {
+  static constexpr Wire wire{"order", io::Role::server};
+  enum class Kind : std::uint8_t { crash, slow } kind = Kind::crash;
+  double seconds = 0;  ///< slow: the delay of each reply
+};
+
+}  // namespace labelmesh::messages

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <functional>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include "actors/node.hpp"
+
+namespace labelmesh::tools {
+
+/// Does what was asked, and returns the exit status.
+using Action = std::function<int()>;
+
+// Each of these declares one command's options, and returns what the command does.
+Action demo_command(CLI::App& command);
+Action run_command(CLI::App& command);
+Action node_command(CLI::App& command);
+
+void add_cluster_file(CLI::App& command, std::filesystem::path& file);
+
+/// --paused and --stay.
+void add_standing_options(CLI::App& command, actors::Launch& launch);
+
+}  // namespace labelmesh::tools

@@ -1,0 +1,41 @@
+#include "tools/commands/commands.hpp"
+#include "tools/launcher/node_process.hpp"
+
+namespace labelmesh::tools {
+
+Action node_command(CLI::App& command) {
+  struct Options {
+    std::filesystem::path file;
+    std::string name;
+    std::string job = "run";
+    std::string server;
+    actors::Launch launch;
+  };
+  auto options = std::make_shared<Options>();
+  add_cluster_file(command, options->file);
+  command.add_option("NAME", options->name, "A client's name, or server")->required()->type_name("");
+  command.add_option("--job", options->job, "What the cluster does")
+      ->check(CLI::IsMember(job_names))->envname("LABELMESH_JOB")->capture_default_str();
+  command.add_option("--server", options->server, "HOST:PORT, in place of the cluster file's")->envname("LABELMESH_SERVER");
+  add_standing_options(command, options->launch);
+  // The launcher sets these.
+  command.add_option("--run", options->launch.run)->envname("LABELMESH_RUN")->group("");
+  command.add_option("--restarts", options->launch.restarts)->envname("LABELMESH_RESTARTS")->group("");
+  command.add_option("--neighbours", options->launch.neighbours)->envname("LABELMESH_NEIGHBOURS")->check(CLI::PositiveNumber)->group("");
+
+  return [options]() -> int {
+    auto cluster = config::load_cluster(options->file);
+    if (!options->server.empty()) {
+      const auto address = config::parse_address(options->server);
+      if (!address) throw InputError("--server must be a host and a port, such as hub.example:4710");
+      cluster.server.address = cluster.server.listen = *address;
+    }
+    if (options->name != config::server_name) cluster.client(options->name);
+    options->launch.job = actors::JobKind(std::ranges::find(job_names, options->job) - job_names.begin());
+    io::Kit kit = io::load_kit(cluster, options->name);
+    actors::Node node(std::move(cluster), options->name, std::move(kit), options->launch);
+    run_node(node);
+  };
+}
+
+}  // namespace labelmesh::tools

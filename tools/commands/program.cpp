@@ -1,0 +1,68 @@
+#include "tools/commands/program.hpp"
+
+#include "tools/commands/commands.hpp"
+#include "tools/terminal.hpp"
+
+namespace labelmesh::tools {
+namespace {
+
+struct CommandEntry {
+  const char* name;
+  const char* purpose;
+  const char* example;
+  Action (*declare)(CLI::App&);
+};
+
+// clang-format off
+constexpr CommandEntry command_table[] = {
+    {"demo", "Label a sample set on five local sites", "labelmesh demo", demo_command},
+    {"run", "Start the cluster's nodes, label every row, and stop them", "labelmesh run cluster.toml", run_command},
+    {"node", "Run one node; the server's name is server", "labelmesh node cluster.toml north", node_command},
+};
+// clang-format on
+
+int report_error(const std::string& message, int status) {
+  fmt::print(stderr, "labelmesh: {}\n", printable(message));
+  return status;
+}
+
+}  // namespace
+
+void add_cluster_file(CLI::App& command, std::filesystem::path& file) {
+  command.add_option("CLUSTER", file, "The cluster file")->required()->type_name("");
+}
+
+void add_standing_options(CLI::App& command, actors::Launch& launch) {
+  command.add_flag("--paused", launch.paused, "Wait until a console resumes the job")->envname("LABELMESH_PAUSED");
+  command.add_flag("--stay", launch.stay, "Keep the cluster up when the job has ended")->envname("LABELMESH_STAY");
+}
+
+int run_program(int count, char** arguments) {
+  CLI::App app("Labels the rows of several sites as accurately as pooling them would.", "labelmesh");
+  app.set_version_flag("--version", "labelmesh " LABELMESH_VERSION);
+  app.require_subcommand(0, 1);
+  std::vector<std::pair<CLI::App*, Action>> commands;
+  for (const CommandEntry& entry : command_table) {
+    CLI::App* command = app.add_subcommand(entry.name, entry.purpose);
+    command->footer(fmt::format("Example:\n  {}", entry.example));
+    commands.emplace_back(command, entry.declare(*command));
+  }
+  app.footer("Example:\n  labelmesh init *.csv && labelmesh run cluster.toml");
+  try {
+    app.parse(count, arguments);
+    for (const auto& [command, action] : commands)
+      if (command->parsed()) return action();
+    fmt::print(stderr, "{}", app.help());
+    return 2;
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  } catch (const InputError& error) {
+    return report_error(error.what(), 2);
+  } catch (const std::bad_alloc&) {
+    return report_error("out of memory; use less data, or a larger host", 1);
+  } catch (const std::exception& error) {
+    return report_error(error.what(), 1);
+  }
+}
+
+}  // namespace labelmesh::tools

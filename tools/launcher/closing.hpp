@@ -1,0 +1,10 @@
+#pragma once
+
+#include "tools/launcher/launcher.hpp"
+
+namespace labelmesh::tools {
+
+/// Prints what a run did, and where its results are.
+void print_closing(const config::Cluster& cluster, const io::Json& summary);
+
+}  // namespace labelmesh::tools

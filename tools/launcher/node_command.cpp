@@ -1,0 +1,25 @@
+#include "tools/launcher/node_command.hpp"
+
+#include <algorithm>
+
+#include "tools/launcher/node_process.hpp"
+
+namespace labelmesh::tools {
+
+Process::Command command_for_node(const config::Cluster& cluster, const config::Client& node,
+                                  const actors::Launch& launch, const std::string& server_address) {
+  const std::string program = std::filesystem::read_symlink("/proc/self/exe");
+  const std::string file = cluster.file.string().starts_with('-') ? "." / cluster.file : cluster.file;
+  const auto neighbours = std::ranges::count(cluster.clients, node.host, &config::Client::host);
+  Process::Command command{program, {program, "node", file, node.name}};
+  command.environment = {{"LABELMESH_JOB", job_names.at(static_cast<std::size_t>(launch.job))},
+                         {"LABELMESH_RUN", launch.run},
+                         {"LABELMESH_RESTARTS", std::to_string(launch.restarts)},
+                         {"LABELMESH_NEIGHBOURS", std::to_string(std::max<std::int64_t>(1, neighbours))},
+                         {"LABELMESH_PAUSED", launch.paused ? "true" : "false"},
+                         {"LABELMESH_STAY", launch.stay ? "true" : "false"}};
+  if (node.name == config::server_name) command.environment.emplace_back("LABELMESH_SERVER", server_address);
+  return command;
+}
+
+}  // namespace labelmesh::tools

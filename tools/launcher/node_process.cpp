@@ -1,0 +1,76 @@
+#include "tools/launcher/node_process.hpp"
+
+#include <iostream>
+#include <thread>
+
+#include <malloc.h>
+
+#include "actors/actor.hpp"
+#include "actors/client.hpp"
+#include "actors/job/job.hpp"
+#include "actors/server/server_node.hpp"
+#include "actors/supervisor.hpp"
+#include "actors/watch.hpp"
+#include "tools/launcher/narration.hpp"
+
+namespace labelmesh::tools {
+namespace {
+
+/// Rounds allocate the same large buffers again and again. Kept in the heap, they need no new pages each time.
+void keep_freed_memory() {
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 128 << 20);
+  mallopt(M_ARENA_MAX, 1);
+}
+
+void follow_launcher(actors::Node& node, std::function<void(int, const std::string&)> stop) {
+  if (node.launch.run.empty()) return;
+  std::thread([&node, stop = std::move(stop)] {
+    int status = 0;
+    for (std::string reason; std::getline(std::cin >> status >> std::ws, reason);) stop(status, reason);
+    node.finish(1);
+  }).detach();
+}
+
+/// Everything is written by now. CAF's own shutdown can wait for ever on a stalled peer, and a thread may be deep in
+/// a computation that nobody needs.
+[[noreturn]] void exit_when_finished(actors::Node& node) {
+  const int status = node.wait_for_finish();
+  std::_Exit(status);
+}
+
+[[noreturn]] void run_server(actors::Node& node, actors::Network& network) {
+  actors::check_job(node.cluster);
+  io::OutputFolder output(node.cluster.job.output);
+  io::EventLog events;
+  events.listen(narrate);
+  if (!node.launch.run.empty()) events.listen([](const io::Json& event) { std::cout << io::to_text(event) + '\n' << std::flush; });
+  actors::ServerNode shared{node, network, events, output, [](actors::JobContext& job) { actors::run_job(job); }};
+  actors::start_server_node(shared);
+  follow_launcher(node, [&shared](int status, const std::string& reason) {
+    actors::tell(shared.server.get(), messages::Command{messages::Command::Verb::stop, reason, double(status), [](const auto&) {}});
+  });
+  exit_when_finished(node);
+}
+
+[[noreturn]] void run_client(actors::Node& node, actors::Network& network) {
+  const auto spawn = [&](std::int64_t restarts) { return caf::actor_cast<caf::actor>(actors::spawn_client(node, network, restarts)); };
+  const auto supervisor = actors::spawn_supervisor(node, network, {{"client", spawn}});
+  follow_launcher(node, [](int, const std::string&) {});
+  exit_when_finished(node);
+}
+
+}  // namespace
+
+void run_node(actors::Node& node) {
+  keep_freed_memory();
+  std::cin.tie(nullptr);
+  actors::start_logging(node.name);
+  actors::Network network(node.kit, actors::Watch(node.cluster.supervision.heartbeat_timeout).interval());
+  if (network.identity().name != node.name)
+    throw InputError(R"({} is the kit of "{}", not of "{}"; copy the right one)", node.kit.folder, network.identity().name, node.name);
+  if (node.name == config::server_name) run_server(node, network);
+  run_client(node, network);
+}
+
+}  // namespace labelmesh::tools

@@ -1,0 +1,96 @@
+#include "tools/launcher/process.hpp"
+
+#include <csignal>
+#include <cstring>
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+namespace labelmesh::tools {
+namespace {
+
+/// The ends to read and to write.
+std::pair<io::Descriptor, io::Descriptor> make_pipe() {
+  int ends[2];
+  if (pipe2(ends, O_CLOEXEC) != 0) throw std::system_error(errno, std::generic_category(), "cannot make a pipe; raise `ulimit -n`");
+  return {io::Descriptor(ends[0]), io::Descriptor(ends[1])};
+}
+
+[[noreturn]] void become(const Process::Command& command, pid_t parent) {
+  setpgid(0, 0);
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != parent) _exit(1);
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+  for (const auto& [name, value] : command.environment) setenv(name.c_str(), value.c_str(), 1);
+  std::vector<char*> arguments;
+  for (const std::string& argument : command.arguments) arguments.push_back(const_cast<char*>(argument.c_str()));
+  arguments.push_back(nullptr);
+  execvp(command.program.c_str(), arguments.data());
+  fmt::print(stderr, "labelmesh: cannot start {}: {}; install it\n", command.program, std::strerror(errno));
+  _exit(127);
+}
+
+}  // namespace
+
+Process::Process(const Command& command, OnLine on_output, OnLine on_error) {
+  auto input = make_pipe();
+  auto output = make_pipe();
+  auto error = make_pipe();
+  const pid_t parent = getpid();
+  pid_ = fork();
+  if (pid_ < 0) throw std::system_error(errno, std::generic_category(), "cannot start a process");
+  if (pid_ == 0) {
+    dup2(input.first.get(), STDIN_FILENO);
+    dup2(output.second.get(), STDOUT_FILENO);
+    dup2(error.second.get(), STDERR_FILENO);
+    become(command, parent);
+  }
+  input_ = std::move(input.second);
+  output_ = {std::move(output.first), std::move(on_output)};
+  error_ = {std::move(error.first), std::move(on_error)};
+  for (const Stream* stream : {&output_, &error_}) fcntl(stream->pipe.get(), F_SETFL, O_NONBLOCK);
+}
+
+Process::~Process() {
+  kill();
+  if (pid_ > 0) waitpid(pid_, nullptr, 0);
+}
+
+void Process::write(std::string_view text) const {
+  // If the process has gone, its exit status tells.
+  [[maybe_unused]] const auto written = ::write(input_.get(), text.data(), text.size());
+}
+
+void Process::kill() const {
+  if (pid_ > 0) ::kill(pid_, SIGKILL);
+}
+
+void Process::watch(std::vector<pollfd>& watched) const {
+  for (const Stream* stream : {&output_, &error_}) watched.push_back({stream->pipe.get(), POLLIN});
+}
+
+void Process::Stream::read() {
+  char block[1 << 14];
+  for (ssize_t count = 0; pipe && (count = ::read(pipe.get(), block, sizeof block)) >= 0;) {
+    rest.append(block, count);
+    if (count == 0) pipe = io::Descriptor();
+    for (std::size_t end = 0; (end = rest.find('\n')) != std::string::npos; rest.erase(0, end + 1)) on_line(rest.substr(0, end));
+  }
+}
+
+std::optional<int> Process::read() {
+  int status = 0;
+  const bool ended = pid_ > 0 && waitpid(pid_, &status, WNOHANG) == pid_;
+  if (ended) pid_ = 0;
+  error_.read();
+  output_.read();
+  if (!ended) return std::nullopt;
+  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+}  // namespace labelmesh::tools

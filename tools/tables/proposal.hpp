@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "tools/tables/cluster_draft.hpp"
 
 namespace labelmesh::tools {

@@ -15,6 +15,9 @@ using Action = std::function<int()>;
 
 // Each of these declares one command's options, and returns what the command does.
 Action demo_command(CLI::App& command);
+Action init_command(CLI::App& command);
+Action split_command(CLI::App& command);
+Action score_command(CLI::App& command);
 Action run_command(CLI::App& command);
 Action node_command(CLI::App& command);
 

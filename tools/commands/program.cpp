@@ -16,6 +16,9 @@ struct CommandEntry {
 // clang-format off
 constexpr CommandEntry command_table[] = {
     {"demo", "Label a sample set on five local sites", "labelmesh demo", demo_command},
+    {"init", "Write a commented cluster.toml for the sites' files", "labelmesh init *.csv", init_command},
+    {"split", "Cut a labelled set into sites and hide labels, for a trial", "labelmesh split set.csv --sites 4", split_command},
+    {"score", "Score a trial on the rows whose label was hidden", "labelmesh score trial", score_command},
     {"run", "Start the cluster's nodes, label every row, and stop them", "labelmesh run cluster.toml", run_command},
     {"node", "Run one node; the server's name is server", "labelmesh node cluster.toml north", node_command},
 };

@@ -27,6 +27,21 @@ float chance_of_return(const Evidence& evidence, const Regions& regions, const M
   return chance;
 }
 
+/// The edges of a dense graph are not at hand, so a label's part in the scores cannot be taken out. They are read
+/// instead where its walk has got to, beyond its neighbours, where that part is slight. False if it has got nowhere.
+bool read_from_afar(const Evidence& evidence, RowId node, const Walk& walk, MatrixSpan scores) {
+  const auto near = evidence.weights.row(node);
+  scores.setZero();
+  float total = 0;
+  for (const Entry& at : walk.under_way())
+    if (std::none_of(near.begin(), near.end(), [&](const Entry& edge) { return edge.column == at.column; })) {
+      scores += at.value * evidence.scores.row(at.column);
+      total += at.value;
+    }
+  if (total > 0) scores /= total;
+  return total > 0;
+}
+
 float share_given_back(Scores kind, float evening) {
   switch (kind) {
     case Scores::harmonic:
@@ -76,6 +91,11 @@ HeldOut hold_out(const Evidence& evidence, const Regions& regions, const Matrix&
       std::int32_t& own = held.classes[label];
       evidence.given.values.row(label).maxCoeff(&own);
       if (evidence.weights.row(node).empty() || (!regression && counts[own] < 1.5F)) continue;
+      if (evidence.dense) {
+        walk.leave(node, std::min<Index>(pushes, 50));
+        found[label] = read_from_afar(evidence, node, walk, held.scores.middleRows(label, 1));
+        continue;
+      }
       walk.leave(node, pushes);
       const float returns = chance_of_return(evidence, regions, coarse, label, own, walk);
       if (1 - returns < least_escape) continue;

@@ -76,6 +76,31 @@ BOOST_AUTO_TEST_CASE(the_interval_covers_the_accuracy_and_the_confidence_matches
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_dense_graph_is_judged_from_its_strongest_edges) {
+  Problem strongest = Problem::clouds({200, 200, 200}, 3, 1);
+  strongest.label({15, 15, 15}, 1);
+  // Faint edges between all pairs, together five times the weight of the strong ones, flatten the scores.
+  Problem dense = strongest;
+  dense.weights = {};
+  for (RowId node = 0; node < 600; ++node, dense.weights.end_row()) {
+    for (const Entry& edge : strongest.weights.row(node)) dense.weights.entries.push_back(edge);
+    for (RowId other = 0; other < 600; ++other)
+      if (other != node) dense.weights.entries.push_back({other, 5 * 0.5F / 600});
+  }
+  const Matrix scores = dense.scores();
+  const Given given = dense.given();
+  const auto reached = dense.reached();
+  const Decision decision = decide({.kind = Scores::harmonic,
+                                    .scores = scores,
+                                    .given = given,
+                                    .weights = strongest.weights,
+                                    .reached = reached,
+                                    .dense = true});
+  const double accuracy = dense.accuracy(decision.classes);
+  BOOST_TEST(accuracy > 0.8);
+  BOOST_TEST((decision.estimate.low < accuracy && accuracy < decision.estimate.high));
+}
+
 BOOST_AUTO_TEST_CASE(labels_that_mean_nothing_earn_no_trust) {
   Problem problem = Problem::clouds({300, 300}, 0, 1);
   problem.label({100, 100}, 1);

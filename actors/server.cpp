@@ -1,7 +1,7 @@
 #include "actors/actor.hpp"
 #include "actors/background.hpp"
 #include "actors/server/job_run.hpp"
-#include "actors/server/roster.hpp"
+#include "actors/server/refusal.hpp"
 #include "actors/supervisor.hpp"
 #include "actors/watch.hpp"
 
@@ -9,6 +9,7 @@ namespace labelmesh::actors {
 namespace {
 
 using Presence = Member::Presence;
+using Seat = Roster::Seat;
 using Verb = messages::Command::Verb;
 
 /// Knows who is in the cluster, carries the job's errands to them, and starts and ends the job.
@@ -18,15 +19,14 @@ class Server final : public Actor<messages::ServerActor> {
       : Actor(settings, shared->network, "server"),
         shared_(*shared),
         cluster_(shared->node.cluster),
-        watch_(cluster_.supervision.heartbeat_timeout) {
-    for (const auto& client : cluster_.clients) seats_.push_back({{client}, {}});
-    seats_.push_back({{config::Client{.name = std::string(config::server_name)}}, {}});
+        watch_(cluster_.supervision.heartbeat_timeout),
+        roster_(cluster_) {
     shared_.server.set(handle());
   }
 
   behavior_type make_behavior() override {
     if (shared_.exit_status < 0) start_job();
-    for (const Seat& seat : seats_) announce(seat);
+    for (const Seat& seat : roster_) announce(seat);
     on_tick({});
     return behave(remote(&Server::on_hello), remote(&Server::on_answer), here(&Server::on_dispatch),
                   here(&Server::on_withdraw), here(&Server::on_job_ended), here(&Server::on_distrust),
@@ -37,17 +37,11 @@ class Server final : public Actor<messages::ServerActor> {
     shared_.server.set({});
     if (crew_) crew_->stop();
     job_thread_.stop();
-    seats_.clear();
+    for (Seat& seat : roster_) seat.actor = nullptr;
     Actor::on_exit();
   }
 
  private:
-  struct Seat : Member {
-    messages::ClientActor actor;
-    bool restart_wanted = false;
-    bool is_own() const { return entry.name == config::server_name; }
-  };
-
   struct OpenErrand {
     Seat* seat;
     std::shared_ptr<const io::Bytes> packed;
@@ -55,18 +49,12 @@ class Server final : public Actor<messages::ServerActor> {
     std::function<void(messages::Reply)> answered;
   };
 
-  Seat* find(std::string_view name) {
-    const auto found =
-        std::ranges::find(seats_, name, [](const Seat& seat) -> const std::string& { return seat.entry.name; });
-    return found == seats_.end() ? nullptr : &*found;
-  }
-
   // -- Membership
 
   void on_hello(messages::Hello hello) {
     const auto actor = sender<messages::ClientActor>();
     const auto identity = network().peer(actor.address());
-    Seat* seat = identity ? find(identity->name) : nullptr;
+    Seat* seat = identity ? roster_.find(identity->name) : nullptr;
     if (!seat) return;
     if (const auto reason = objection(shared_.node, *seat, hello)) {
       spdlog::warn("turned {} away: {}", identity->name, *reason);
@@ -84,7 +72,7 @@ class Server final : public Actor<messages::ServerActor> {
   }
 
   void lost(const caf::actor_addr& actor) override {
-    for (Seat& seat : seats_)
+    for (Seat& seat : roster_)
       if (seat.actor == actor) {
         seat.actor = nullptr;
         seat.become(Presence::down);
@@ -94,7 +82,7 @@ class Server final : public Actor<messages::ServerActor> {
   }
 
   void on_distrust(const messages::Distrust& distrust) {
-    Seat* seat = find(distrust.client);
+    Seat* seat = roster_.find(distrust.client);
     if (!seat || seat->is_own() || std::exchange(seat->distrusted, true)) return;
     announce(*seat);
   }
@@ -110,23 +98,14 @@ class Server final : public Actor<messages::ServerActor> {
   }
 
   void publish_colleagues() {
-    messages::Colleagues colleagues;
-    std::vector<std::string> searchers;
-    bool complete = true;
-    for (const Seat& seat : seats_) {
-      complete &= seat.presence != Presence::waiting || seat.entry.start == config::Start::manual;
-      if (!seat.takes_work()) continue;
-      colleagues.all.push_back({seat.entry.name, seat.entry.is_site(), seat.actor});
-      if (!seat.is_own() && cluster_.may_compute(seat.entry, true)) searchers.push_back(seat.entry.name);
-    }
-    tell(shared_.encoder.get(), std::move(colleagues));
-    if (crew_) crew_->set_searchers(std::move(searchers), complete);
+    tell(shared_.encoder.get(), roster_.colleagues());
+    if (crew_) crew_->set_searchers(roster_.searchers(), roster_.complete());
   }
 
   void on_tick(messages::Tick) {
     if (closing_ && now() > *closing_) shared_.node.finish(shared_.exit_status);
     if (watch_.tick(now())) {
-      for (Seat& seat : seats_)
+      for (Seat& seat : roster_)
         if (seat.actor && watch_.too_long(network().silence(seat.actor.address())) == seat.ready()) {
           seat.become(seat.ready() ? Presence::stalled : Presence::ready);
           announce(seat);
@@ -143,21 +122,15 @@ class Server final : public Actor<messages::ServerActor> {
       if (seat.presence == Presence::stalled && !std::exchange(seat.restart_wanted, true))
         shared_.events.add("restart_wanted",
                            {{"node", seat.entry.name}, {"reason", "it has stalled, and the job needs it"}});
-      if (now() - std::max(seat.since, began_) > cluster_.supervision.patience)
-        return on_job_ended(failed_job(
-            job_, 1, "site missing",
-            fmt::format(
-                "site {} {} for {:g} s, and the job cannot go on without it; start it and run the job again, or raise "
-                "supervision.patience",
-                seat.entry.name, seat.presence == Presence::waiting ? "has not come" : "has been away",
-                cluster_.supervision.patience.count())));
+      if (const auto reason = roster_.overdue(seat, began_))
+        return on_job_ended(failed_job(job_, 1, "site missing", *reason));
     }
   }
 
   // -- Errands
 
   void on_dispatch(messages::Dispatch dispatch) {
-    const OpenErrand errand{find(dispatch.client), std::make_shared<io::Bytes>(io::pack(dispatch.errand)),
+    const OpenErrand errand{roster_.find(dispatch.client), std::make_shared<io::Bytes>(io::pack(dispatch.errand)),
                             dispatch.essential, std::move(dispatch.answered)};
     if (errand.essential && !crew_) return;
     errands_.emplace(dispatch.errand.ticket, errand);
@@ -191,9 +164,7 @@ class Server final : public Actor<messages::ServerActor> {
     if (ended.job != job_ || !crew_) return;
     std::exchange(crew_, nullptr)->stop();
     errands_.clear();
-    std::int64_t restarts = shared_.node.launch.restarts + shared_.actor_restarts;
-    for (const Seat& seat : seats_) restarts += seat.is_own() ? 0 : seat.process_restarts + seat.actor_restarts;
-    record_end(shared_, ended, restarts, began_);
+    record_end(shared_, ended, shared_.node.launch.restarts + shared_.actor_restarts + roster_.restarts(), began_);
     if (!shared_.node.launch.stay) close();
   }
 
@@ -202,7 +173,7 @@ class Server final : public Actor<messages::ServerActor> {
     closing_ = now() + Seconds(1);
     shared_.events.add("closing");
     const bool quiet = shared_.exit_status == 0 || !shared_.node.launch.run.empty();
-    for (const Seat& seat : seats_)
+    for (const Seat& seat : roster_)
       if (seat.actor && !seat.is_own())
         post(seat.actor,
              messages::Dismissal{shared_.exit_status, quiet ? "" : "the job has failed; the server's log says why"});
@@ -210,86 +181,73 @@ class Server final : public Actor<messages::ServerActor> {
   }
 
   void finish_once_alone() {
-    if (std::ranges::none_of(seats_, [](const Seat& seat) { return seat.ready() && !seat.is_own(); }))
-      shared_.node.finish(shared_.exit_status);
+    if (!roster_.any_client_ready()) shared_.node.finish(shared_.exit_status);
   }
 
   // -- Operators' commands
 
   void on_command(messages::Command command) {
-    const auto refuse = [&](std::string why) { command.answered({false, {std::move(why)}}); };
+    Seat* seat = roster_.find(command.node);
+    if (const auto why = refusal(command, cluster_, seat, crew_ != nullptr, closing_.has_value()))
+      return command.answered({false, {*why}});
+    if (command.verb == Verb::logs) return fetch_log(std::move(command));
     if (command.verb < Verb::restart) {
-      if (const auto why = steer_job(command)) return refuse(*why);
+      steer_job(command);
     } else if (command.verb == Verb::set_k) {
-      if (cluster_.coding.scheme != config::Scheme::mds && cluster_.coding.scheme != config::Scheme::replication)
-        return refuse(fmt::format("the scheme {} has no k to set", cluster_.setting("coding.scheme")));
-      if (!(command.number >= 0 && command.number <= double(cluster_.clients.size())))
-        return refuse(fmt::format("k must be auto, or from 1 to {}", cluster_.clients.size()));
       tell(shared_.encoder.get(),
            messages::SetK{command.number >= 1 ? std::optional<std::int64_t>(command.number) : std::nullopt});
-    } else if (command.verb == Verb::crash && command.node.starts_with("server/")) {
+    } else if (seat) {
+      steer_client(command, *seat);
+    } else {
       tell(shared_.supervisor.get(), messages::CrashChild{command.node.substr(command.node.find('/') + 1)});
-    } else if (Seat* seat = find(command.node); !seat) {
-      return refuse(fmt::format("there is no node named {}", command.node));
-    } else if (command.verb == Verb::logs && seat->ready()) {
-      return on_dispatch({command.node,
-                          {++shared_.counter, 0, messages::ShowLog{}},
-                          false,
-                          [answered = command.answered](messages::Reply reply) {
-                            auto* log = std::get_if<messages::LogLines>(&reply);
-                            answered({log != nullptr, log ? std::move(log->lines) : std::vector<std::string>()});
-                          }});
-    } else if (const auto why = steer_client(command, *seat)) {
-      return refuse(*why);
     }
     command.answered({true});
   }
 
-  /// Returns why not, if it cannot be done.
-  std::optional<std::string> steer_job(const messages::Command& command) {
+  void fetch_log(messages::Command command) {
+    const auto answered = [answered = std::move(command.answered)](messages::Reply reply) {
+      auto* log = std::get_if<messages::LogLines>(&reply);
+      answered({log != nullptr, log ? std::move(log->lines) : std::vector<std::string>()});
+    };
+    on_dispatch({command.node, {++shared_.counter, 0, messages::ShowLog{}}, false, answered});
+  }
+
+  void steer_job(const messages::Command& command) {
     if (command.verb == Verb::stop) {
       on_job_ended(failed_job(job_, command.number == 2 ? 2 : 1, "stopped", command.node));
       close();
     } else if (command.verb == Verb::start) {
-      if (crew_ || closing_) return "a job is running; abort it first";
       shared_.output.begin(shared_.events, false);
       start_job();
-      for (const Seat& seat : seats_) announce(seat);
+      for (const Seat& seat : roster_) announce(seat);
     } else if (command.verb == Verb::abort) {
-      if (!crew_) return "no job is running";
       on_job_ended(failed_job(job_, 1, "aborted", "an operator aborted the job"));
     } else {
       shared_.paused = command.verb == Verb::pause;
       shared_.events.add("pause", {{"paused", shared_.paused.load()}});
       if (crew_) crew_->wake();
     }
-    return std::nullopt;
   }
 
-  std::optional<std::string> steer_client(const messages::Command& command, Seat& seat) {
-    if (seat.is_own()) return "this is for clients, not the server";
+  void steer_client(const messages::Command& command, Seat& seat) {
+    using Kind = messages::Order::Kind;
     if (command.verb == Verb::drain || command.verb == Verb::undrain) {
       seat.drained = command.verb == Verb::drain;
       seat.distrusted &= seat.drained;
       announce(seat);
-    } else if (command.verb == Verb::restart && seat.ready()) {
-      post(seat.actor, messages::Dismissal{gave_up});
-    } else if (command.verb == Verb::restart && !seat.hello.run.empty()) {
-      shared_.events.add("restart_wanted", {{"node", seat.entry.name}, {"reason", "an operator asked for it"}});
+    } else if (command.verb != Verb::restart) {
+      post(seat.actor, messages::Order{command.verb == Verb::slow ? Kind::slow : Kind::crash, command.number});
     } else if (seat.ready()) {
-      post(seat.actor,
-           messages::Order{command.verb == Verb::slow ? messages::Order::Kind::slow : messages::Order::Kind::crash,
-                           command.number});
+      post(seat.actor, messages::Dismissal{gave_up});
     } else {
-      return fmt::format("{} is {}", seat.entry.name, seat.state());
+      shared_.events.add("restart_wanted", {{"node", seat.entry.name}, {"reason", "an operator asked for it"}});
     }
-    return std::nullopt;
   }
 
   ServerNode& shared_;
   const config::Cluster& cluster_;
   Watch watch_;
-  std::vector<Seat> seats_;
+  Roster roster_;
   std::map<std::uint64_t, OpenErrand> errands_;
   std::uint64_t job_ = 0;
   Time began_;

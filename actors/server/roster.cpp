@@ -25,19 +25,78 @@ std::string_view Member::state() const {
 }
 
 io::Json Member::describe() const {
-  return {{"name", entry.name}, {"state", state()}, {"site", entry.is_site()}, {"pid", hello.pid}, {"threads", hello.threads},
-          {"process_restarts", process_restarts}, {"actor_restarts", actor_restarts}};
+  return {{"name", entry.name},
+          {"state", state()},
+          {"site", entry.is_site()},
+          {"pid", hello.pid},
+          {"threads", hello.threads},
+          {"process_restarts", process_restarts},
+          {"actor_restarts", actor_restarts}};
+}
+
+Roster::Roster(const config::Cluster& cluster) : cluster_(cluster) {
+  for (const auto& client : cluster.clients) seats_.push_back({{client}, {}});
+  seats_.push_back({{config::Client{.name = std::string(config::server_name)}}, {}});
+}
+
+Roster::Seat* Roster::find(std::string_view name) {
+  const auto found = std::ranges::find_if(seats_, [&](const Seat& seat) { return seat.entry.name == name; });
+  return found == seats_.end() ? nullptr : &*found;
+}
+
+messages::Colleagues Roster::colleagues() const {
+  messages::Colleagues colleagues;
+  for (const Seat& seat : seats_)
+    if (seat.takes_work()) colleagues.all.push_back({seat.entry.name, seat.entry.is_site(), seat.actor});
+  return colleagues;
+}
+
+std::vector<std::string> Roster::searchers() const {
+  std::vector<std::string> names;
+  for (const Seat& seat : seats_)
+    if (seat.takes_work() && !seat.is_own() && cluster_.may_compute(seat.entry, true)) names.push_back(seat.entry.name);
+  return names;
+}
+
+bool Roster::complete() const {
+  return std::ranges::all_of(seats_, [](const Seat& seat) {
+    return seat.presence != Member::Presence::waiting || seat.entry.start == config::Start::manual;
+  });
+}
+
+bool Roster::any_client_ready() const {
+  return std::ranges::any_of(seats_, [](const Seat& seat) { return seat.ready() && !seat.is_own(); });
+}
+
+std::int64_t Roster::restarts() const {
+  std::int64_t total = 0;
+  for (const Seat& seat : seats_) total += seat.is_own() ? 0 : seat.process_restarts + seat.actor_restarts;
+  return total;
+}
+
+std::optional<std::string> Roster::overdue(const Member& site, Time began) const {
+  const Seconds patience = cluster_.supervision.patience;
+  if (site.ready() || now() - std::max(site.since, began) <= patience) return std::nullopt;
+  return fmt::format(
+      "site {} {} for {:g} s, and the job cannot go on without it; start it and run the job again, or raise "
+      "supervision.patience",
+      site.entry.name, site.presence == Member::Presence::waiting ? "has not come" : "has been away", patience.count());
 }
 
 std::optional<std::string> objection(const Node& server, const Member& member, const messages::Hello& hello) {
   const bool launched_by_us = !server.launch.run.empty() && member.entry.start == config::Start::automatic;
   if ((launched_by_us || !hello.run.empty()) && hello.run != server.launch.run)
     return fmt::format(R"(this process is not part of the current run, which starts "{}" itself; to start it by hand, )"
-                       R"(set start = "manual" in its [[client]] table)", member.entry.name);
+                       R"(set start = "manual" in its [[client]] table)",
+                       member.entry.name);
+  // A process that was cut off can come back after the launcher has replaced it.
+  if (hello.process_restarts < member.hello.process_restarts && !hello.run.empty())
+    return "the launcher has replaced this process";
   for (const config::Setting& ours : shared_settings(server.cluster)) {
     const auto theirs = std::ranges::find(hello.settings, ours.key, &config::Setting::key);
     if (theirs == hello.settings.end() || theirs->value != ours.value)
-      return fmt::format(R"({} is "{}" in the server's cluster file but not in that of "{}"; make them the same)", ours.key, ours.value, member.entry.name);
+      return fmt::format(R"({} is "{}" in the server's cluster file but not in that of "{}"; make them the same)",
+                         ours.key, ours.value, member.entry.name);
   }
   return std::nullopt;
 }

@@ -3,7 +3,7 @@
 #include "actors/clock.hpp"
 #include "actors/node.hpp"
 #include "io/events.hpp"
-#include "messages/membership.hpp"
+#include "messages/interfaces.hpp"
 
 namespace labelmesh::actors {
 
@@ -23,12 +23,47 @@ struct Member {
   void join(messages::Hello greeting);
   void become(Presence next);
 
+  bool is_own() const { return entry.name == config::server_name; }
   bool ready() const { return presence == Presence::ready; }
   bool takes_work() const { return ready() && !drained && !distrusted; }
   std::string_view state() const;
 
   /// The fields of its "node" event.
   io::Json describe() const;
+};
+
+/// Every client of the cluster file, and the server's own worker.
+class Roster {
+ public:
+  struct Seat : Member {
+    messages::ClientActor actor;
+    bool restart_wanted = false;  ///< since it last joined
+  };
+
+  explicit Roster(const config::Cluster& cluster);
+
+  auto begin() { return seats_.begin(); }
+  auto end() { return seats_.end(); }
+  Seat* find(std::string_view name);
+
+  messages::Colleagues colleagues() const;
+
+  /// The clients that can take work now and may see coordinates.
+  std::vector<std::string> searchers() const;
+
+  /// Whether every client that the launcher starts has been seen.
+  bool complete() const;
+  bool any_client_ready() const;
+
+  /// Of the clients' processes and actors.
+  std::int64_t restarts() const;
+
+  /// Why a job that began then and needs this site must end now; or nothing.
+  std::optional<std::string> overdue(const Member& site, Time began) const;
+
+ private:
+  const config::Cluster& cluster_;
+  std::vector<Seat> seats_;
 };
 
 /// Why this greeting is not from a client of this run, with these settings; or nothing.

@@ -1,0 +1,31 @@
+#include "actors/server/refusal.hpp"
+
+namespace labelmesh::actors {
+namespace {
+
+std::optional<std::string> refusal_of_k(double k, const config::Cluster& cluster) {
+  if (cluster.coding.scheme != config::Scheme::mds && cluster.coding.scheme != config::Scheme::replication)
+    return fmt::format("the scheme {} has no k to set", cluster.setting("coding.scheme"));
+  if (k >= 0 && k <= double(cluster.clients.size())) return std::nullopt;
+  return fmt::format("k must be auto, or from 1 to {}", cluster.clients.size());
+}
+
+}  // namespace
+
+std::optional<std::string> refusal(const messages::Command& command, const config::Cluster& cluster,
+                                   const Member* member, bool job_runs, bool closing) {
+  using Verb = messages::Command::Verb;
+  const Verb verb = command.verb;
+  if (verb == Verb::start && (job_runs || closing)) return "a job is running; abort it first";
+  if (verb == Verb::abort && !job_runs) return "no job is running";
+  if (verb == Verb::set_k) return refusal_of_k(command.number, cluster);
+  if (verb < Verb::restart || (verb == Verb::crash && command.node.starts_with("server/"))) return std::nullopt;
+
+  if (!member) return fmt::format("there is no node named {}", command.node);
+  if (member->is_own() && verb != Verb::logs) return "this is for clients, not the server";
+  const bool by_launcher = verb == Verb::restart && !member->hello.run.empty();
+  if (member->ready() || by_launcher || verb == Verb::drain || verb == Verb::undrain) return std::nullopt;
+  return fmt::format("{} is {}", member->entry.name, member->state());
+}
+
+}  // namespace labelmesh::actors

@@ -6,6 +6,7 @@
 #include "messages/membership.hpp"
 #include "messages/part.hpp"
 #include "messages/rounds.hpp"
+#include "messages/training.hpp"
 
 namespace labelmesh::messages {
 namespace {
@@ -14,7 +15,8 @@ namespace {
 using WireTypes = TypeList<
     Hello, Dismissal, Order,
     Errand, Answer,
-    ShareHeader, SharePiece, ShareLoaded, Iterate, Product>;
+    ShareHeader, SharePiece, ShareLoaded, Iterate, Product,
+    Greeting, Note, MaskSeed, TrainingShare, Whereabouts, Directory, TrainingProgress, TrainingOutcome>;
 // clang-format on
 
 constexpr std::string_view ack_name = "ack";

@@ -6,6 +6,7 @@
 
 #include "actors/client.hpp"
 #include "actors/supervisor.hpp"
+#include "actors/training/training_actors.hpp"
 
 namespace labelmesh::actors {
 namespace {
@@ -33,10 +34,12 @@ void start_server_node(ServerNode& shared) {
   endpoint.address.port = shared.network.listen(endpoint, admission, host);
 
   shared.paused = shared.node.launch.paused;
+  const bool training = shared.node.launch.job == JobKind::train;
+  if (training && shared.node.launch.restarts == 0) keep_labelling_results(shared.output.path());
   shared.output.begin(shared.events, shared.node.launch.restarts > 0);
   shared.events.add("listening", {{"address", to_string(endpoint.address)}, {"pid", getpid()}, {"restarts", shared.node.launch.restarts}});
   const auto find_server = [&shared] { return shared.server.get(); };
-  shared.supervisor.set(spawn_supervisor(shared.node, shared.network, {
+  shared.supervisor.set(spawn_supervisor(shared.node, shared.network, training ? std::vector{child_of(shared, "watcher", [](ServerNode& s, auto) { return spawn_watcher(s); })} : std::vector{
       child_of(shared, "server", [](ServerNode& s, auto) { return spawn_server(s); }),
       child_of(shared, "encoder", [](ServerNode& s, auto) { return spawn_encoder(s); }),
       child_of(shared, "decoder", [](ServerNode& s, auto) { return spawn_decoder(s); }),

@@ -9,7 +9,7 @@ void Account::give(const Vector& amount) {
     given_ += amount;
 }
 
-void Account::take(const Share& share) {
+void Account::take(const PeerShare& share) {
   if (share.epoch != epoch_ || share.round <= taken_round_) return;
   taken_round_ = share.round;
   taken_ = share.given;

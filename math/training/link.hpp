@@ -15,7 +15,7 @@ struct Ending {
 };
 
 /// What a peer sends a neighbour in a round. Without weights it is a knock: the sender is waiting in that round.
-struct Share {
+struct PeerShare {
   std::int64_t round = 0;
   std::int64_t steps = 0;  ///< the rounds so far that were more than averaging
   std::int32_t back_offs = 0;
@@ -39,7 +39,7 @@ class Account {
   const Vector& given() const { return given_; }
 
   void give(const Vector& amount);
-  void take(const Share& share);
+  void take(const PeerShare& share);
   void add_balance(Vector& tracker) const;
   double dot(const Vector& v) const;  ///< of the balance
 
@@ -72,7 +72,7 @@ struct Link {
   double heard_at = 0;       ///< when it last knocked or returned
   std::int64_t passed = -1;  ///< the round of its latest knock
   Account account;
-  std::map<std::int64_t, Share> inbox;  ///< by round
+  std::map<std::int64_t, PeerShare> inbox;  ///< by round
 };
 
 }  // namespace labelmesh::math

@@ -64,7 +64,7 @@ void Peer::disconnect(int neighbour) {
   link.account.close();
 }
 
-void Peer::receive(int neighbour, Share share, double now) {
+void Peer::receive(int neighbour, PeerShare share, double now) {
   const Index size = memory_.weights.size();
   Link& link = link_to(neighbour);
   if (share.weights.size() == 0) {
@@ -174,7 +174,7 @@ void Peer::end_round(double now) {
     if (is_away(link)) continue;
     const bool in_step = link.inbox.contains(memory_.round);
     for (; !link.inbox.empty() && link.inbox.begin()->first <= memory_.round; link.inbox.erase(link.inbox.begin())) {
-      const Share& share = link.inbox.begin()->second;
+      const PeerShare& share = link.inbox.begin()->second;
       board_.merge(share.board);
       if (share.ending.round < ending_.round) ending_ = share.ending;
       back_offs = std::max(back_offs, share.back_offs);
@@ -206,7 +206,7 @@ void Peer::end_round(double now) {
 bool Peer::catch_up(double now) {
   for (auto& link : links_) {
     if (link.inbox.empty()) continue;
-    const Share& share = link.inbox.rbegin()->second;
+    const PeerShare& share = link.inbox.rbegin()->second;
     // A neighbour in step that has stopped did so after the round that this peer is about to end.
     const bool ends_too =
         share.round == memory_.round + 1 && link.inbox.contains(memory_.round) && share.ending.round == share.round;

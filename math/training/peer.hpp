@@ -39,14 +39,14 @@ class Peer {
 
   struct Outgoing {
     int to;
-    Share share;
+    PeerShare share;
   };
 
   Peer(Cost& cost, const Topology& topology, int self, const PeerOptions& options, Memory start, double now);
 
   void connect(int neighbour);
   void disconnect(int neighbour);
-  void receive(int neighbour, Share share, double now);
+  void receive(int neighbour, PeerShare share, double now);
 
   /// Begins or ends a round if it can, and says whether it did. All heavy work happens here.
   bool advance(double now);

@@ -20,6 +20,8 @@ Action split_command(CLI::App& command);
 Action score_command(CLI::App& command);
 Action run_command(CLI::App& command);
 Action node_command(CLI::App& command);
+Action train_command(CLI::App& command);
+Action predict_command(CLI::App& command);
 
 void add_cluster_file(CLI::App& command, std::filesystem::path& file);
 

@@ -20,6 +20,8 @@ constexpr CommandEntry command_table[] = {
     {"split", "Cut a labelled set into sites and hide labels, for a trial", "labelmesh split set.csv --sites 4", split_command},
     {"score", "Score a trial on the rows whose label was hidden", "labelmesh score trial", score_command},
     {"run", "Start the cluster's nodes, label every row, and stop them", "labelmesh run cluster.toml", run_command},
+    {"train", "Train a model peer to peer, on given or propagated labels", "labelmesh train cluster.toml", train_command},
+    {"predict", "Label new rows with a trained model", "labelmesh predict out/north/model.json new.csv", predict_command},
     {"node", "Run one node; the server's name is server", "labelmesh node cluster.toml north", node_command},
 };
 // clang-format on

@@ -55,11 +55,11 @@ class Launcher {
     launch_.run = fmt::format("{:016x}", io::random_number());
     add({.name = std::string(config::server_name)});
     for (const auto& client : cluster.clients)
-      if (client.start == config::Start::automatic) add(client);
+      if (client.start == config::Start::automatic && (client.is_site() || !trains())) add(client);
   }
 
   int run() {
-    while (!server().gone && !(deadline_ && now() > *deadline_)) {
+    while ((!server().gone || trains_unwatched()) && !(deadline_ && now() > *deadline_)) {
       for (Managed& node : nodes_)
         if (node.start_at && now() >= *node.start_at && !deadline_) start(node);
       wait();
@@ -90,6 +90,11 @@ class Launcher {
   }
 
   Managed& server() { return nodes_.front(); }
+
+  bool trains() const { return launch_.job == actors::JobKind::train; }
+
+  /// Peers need no server once they know each other, and then end by themselves.
+  bool trains_unwatched() const { return unwatched_ && !deadline_ && !std::ranges::all_of(nodes_, &Managed::gone); }
 
   void start(Managed& node) {
     actors::Launch launch = launch_;
@@ -134,7 +139,7 @@ class Launcher {
   void on_exit(Managed& node, int status) {
     node.process.reset();
     // A job that has ended, aborted or not, must not begin again with a new server.
-    const bool over = deadline_ || (status_ && (&node == &server() || !launch_.stay));
+    const bool over = deadline_ || (status_ && !unwatched_ && (&node == &server() || !launch_.stay));
     const auto delay = over || status <= 2 ? std::nullopt : node.policy.after_failure(now());
     if (delay) {
       say("warning", fmt::format("{} {}; restarting it", node.entry.name, describe_exit(status)));
@@ -145,10 +150,15 @@ class Launcher {
     if (over) return;
     const std::string what = status == 2 ? fmt::format("{} cannot start with this input; the line above says why", node.entry.name)
                                          : fmt::format("{} {} and is not restarted again", node.entry.name, describe_exit(status));
-    if (&node == &server()) {
+    if (&node == &server() && trains() && status > 2) {
+      unwatched_ = true;
+      say("warning", what + "; training goes on, without events or a summary");
+    } else if (unwatched_) {
+      status_ = std::max(status_.value_or(0), status > 2 ? 1 : status);
+    } else if (&node == &server()) {
       status_ = status == 2 ? 2 : 1;
       if (status != 2) say("error", what + "; run the job again to resume it");
-    } else if (node.entry.is_site()) {
+    } else if (node.entry.is_site() && !(trains() && status > 2)) {
       stop(status == 2 ? 2 : 1, what);
     } else {
       say("warning", what + "; going on without it");
@@ -163,7 +173,7 @@ class Launcher {
   void stop(int status, const std::string& reason) {
     if (deadline_) return;
     deadline_ = now() + Seconds(2);
-    if (!status_) status_ = status;
+    if (!status_ || unwatched_) status_ = status;
     if (server().process) return server().process->write(fmt::format("{} {}\n", status, reason));
     say("error", reason);
     server().gone = true;
@@ -178,6 +188,7 @@ class Launcher {
   Progress progress_;
   std::list<Managed> nodes_;
   std::string server_address_;  ///< once it listens; a restarted server takes the same port
+  bool unwatched_ = false;      ///< training has lost its server for good
   std::optional<int> status_;
   std::optional<Time> deadline_;  ///< for the nodes to end by themselves
 };

@@ -18,11 +18,12 @@ void narrate(const io::Json& event) {
   if (kind == "wrong") spdlog::warn("{} sent a wrong product in round {}, and is set aside", text("node"), number("round"));
   if (kind == "node" && text("state") != "waiting")
     spdlog::log(text("state") == "ready" ? spdlog::level::info : spdlog::level::warn, "{} is {}", text("name"), text("state"));
-  if (kind == "round" && event.contains("residual")) {
+  if (kind == "round" && (event.contains("residual") || event.contains("objective"))) {
+    const char* measure = event.contains("residual") ? "residual" : "objective";
     // Every round at first, then ever more rarely.
     const double round = number("round");
     if (std::fmod(round, std::pow(10.0, std::floor(std::log10(round)))) == 0)
-      spdlog::info("{} round {}: residual {:.2e}", text("stage"), round, number("residual"));
+      spdlog::info("{} round {}: {} {:.2e}", text("stage"), round, measure, number(measure));
   }
   if (kind == "finished" && event["summary"].contains("error")) spdlog::error(event["summary"]["error"].get<std::string>());
 }

@@ -10,6 +10,8 @@
 #include "actors/job/job.hpp"
 #include "actors/server/server_node.hpp"
 #include "actors/supervisor.hpp"
+#include "actors/training/setup.hpp"
+#include "actors/training/training_actors.hpp"
 #include "actors/watch.hpp"
 #include "tools/launcher/narration.hpp"
 
@@ -40,7 +42,7 @@ void follow_launcher(actors::Node& node, std::function<void(int, const std::stri
 }
 
 [[noreturn]] void run_server(actors::Node& node, actors::Network& network) {
-  actors::check_job(node.cluster);
+  (node.launch.job == actors::JobKind::train ? actors::check_training : actors::check_job)(node.cluster);
   io::OutputFolder output(node.cluster.job.output);
   io::EventLog events;
   events.listen(narrate);
@@ -60,6 +62,13 @@ void follow_launcher(actors::Node& node, std::function<void(int, const std::stri
   exit_when_finished(node);
 }
 
+[[noreturn]] void run_peer(actors::Node& node, actors::Network& network) {
+  actors::PeerNode shared{node, network};
+  actors::start_peer_node(shared);
+  follow_launcher(node, [](int, const std::string&) {});
+  exit_when_finished(node);
+}
+
 }  // namespace
 
 void run_node(actors::Node& node) {
@@ -70,6 +79,7 @@ void run_node(actors::Node& node) {
   if (network.identity().name != node.name)
     throw InputError(R"({} is the kit of "{}", not of "{}"; copy the right one)", node.kit.folder, network.identity().name, node.name);
   if (node.name == config::server_name) run_server(node, network);
+  if (node.launch.job == actors::JobKind::train) run_peer(node, network);
   run_client(node, network);
 }
 

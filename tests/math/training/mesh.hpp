@@ -91,7 +91,7 @@ class Mesh {
   struct Letter {
     int from;
     int to;
-    math::Share share;
+    math::PeerShare share;
   };
 
   double draw() { return static_cast<double>(random_()) * 0x1p-64; }

@@ -1,0 +1,131 @@
+#include "actors/training/course.hpp"
+#include "actors/training/setup.hpp"
+
+namespace labelmesh::actors {
+namespace {
+
+/// Takes the S3VM's margins to scores for a softmax: a row on the margin has a confidence of 95%.
+constexpr float margin_to_score = 1.5F;
+
+class NetworkCourse final : public Course {
+ public:
+  NetworkCourse(const config::Cluster& cluster, const Material& material, int self)
+      : cluster_(cluster), material_(material), self_(self), is_s3vm_(cluster.train.model == config::ModelKind::s3vm) {
+    const Index features = material.blank_model().schema.features;
+    const auto classes = std::ssize(material.blank_model().classes);
+    // Inputs have about unit variance. Wide rows repeat themselves, so their length is capped.
+    gain_ = std::sqrt(float(std::min<Index>(features, 64)));
+    network_.widths = {features};
+    const Index usual_width = std::clamp<Index>(std::max(std::min<Index>(features, 64), 2 * classes), 12, 256);
+    if (!is_s3vm_)
+      for (const auto width : cluster.train.hidden.value_or(std::vector{usual_width})) network_.widths.push_back(width);
+    network_.widths.push_back(classes == 0 || (is_s3vm_ && classes == 2) ? 1 : classes);
+
+    loss_.kind = is_s3vm_       ? math::Loss::Kind::margin
+                 : classes == 0 ? math::Loss::Kind::squared
+                                : math::Loss::Kind::cross_entropy;
+    // The rows are centred, so the mean output is the bias. It is fixed at the labels' mean, for the same balance.
+    const MatrixD& totals = material.target_totals();
+    if (is_s3vm_) loss_.offsets = (2 * totals.row(0).tail(network_.outputs()).array() / totals.sum() - 1).cast<float>();
+
+    const auto copies = 60 + 8 * std::ssize(training_topology(cluster).neighbours(self));
+    require_training_memory(cluster, self,
+                            4 * (double(rows_of(self)) * double(features) + double(copies) * double(network_.size())),
+                            "choose smaller train.hidden, or spread the sites over more hosts");
+  }
+
+  Phase prepare(int, const std::vector<io::Bytes>&, const Vector&) override {
+    math::Examples examples = material_.examples(is_s3vm_, gain_);
+    if (is_s3vm_) weigh_unlabelled(examples);
+    return {std::make_unique<math::NetworkCost>(network_, loss_, std::move(examples)), options(),
+            network_.start(cluster_.job.seed)};
+  }
+
+  math::Predictor predictor(const Vector& weights, double objective) const override {
+    math::NetworkMachine machine{network_, weights};
+    // The proximal step sets a weight to zero, and averaging only takes it ever nearer.
+    if (cluster_.train.regulariser == config::Regulariser::l1)
+      machine.weights = (weights.array().abs() < 1e-4F * weights.cwiseAbs().maxCoeff()).select(0, weights);
+    network_.layer(machine.weights, 0).topRows(network_.widths.front()) *= gain_;
+    auto target = material_.blank_model().predictor.target;
+    if (target) {
+      const double squared_error = 2 * (objective - step_options().regulariser(weights));
+      target->explained = std::clamp(1 - squared_error / material_.target_totals()(0, 0), 0.0, 1.0);
+    }
+    return {is_s3vm_ ? with_scores(machine) : machine, target};
+  }
+
+ private:
+  std::int64_t rows_of(int peer) const {
+    const auto& rows = material_.sites()[peer].rows;
+    return is_s3vm_ ? rows.all : rows.given + rows.propagated;
+  }
+
+  /// All rows without a label together weigh as much as those with one, times train.unlabelled_weight.
+  void weigh_unlabelled(math::Examples& examples) const {
+    double unlabelled = 0;
+    for (const auto& site : material_.sites())
+      unlabelled += double(site.rows.all - site.rows.given - site.rows.propagated);
+    const double share = std::min(1.0, material_.target_totals().sum() / std::max(unlabelled, 1.0));
+    std::ranges::replace(examples.weights, 0.0F, static_cast<float>(cluster_.train.unlabelled_weight * share));
+    examples.inputs.rightCols(1).setZero();
+  }
+
+  math::NetworkMachine with_scores(const math::NetworkMachine& machine) const {
+    Matrix layer = network_.layer(machine.weights, 0);
+    layer.bottomRows(1) = loss_.offsets.transpose();
+    if (layer.cols() == 1) layer = layer * Eigen::RowVector2f(-1, 1);
+    return {{{layer.rows() - 1, layer.cols()}}, margin_to_score * layer.reshaped<Eigen::RowMajor>()};
+  }
+
+  math::StepOptions step_options() const {
+    using Step = math::StepOptions;
+    const config::Train& train = cluster_.train;
+    const bool dgd = train.algorithm == config::Algorithm::dgd;
+    // Only a falling step takes DGD all the way to the optimum.
+    return {dgd                       ? Step::Rule::dgd
+            : train.is_second_order() ? Step::Rule::next_partial
+                                      : Step::Rule::next_full,
+            train.regulariser == config::Regulariser::l1 ? Step::Penalty::l1 : Step::Penalty::l2,
+            train.lambda.value_or(2),
+            train.step,
+            train.damping,
+            train.decay.value_or(dgd && !train.step ? (is_linear() ? 1e-2 : 1e-3) : 0)};
+  }
+
+  bool is_linear() const { return network_.layers() == 1; }
+
+  math::PeerOptions options() const {
+    const config::Train& train = cluster_.train;
+    const auto peers = static_cast<int>(material_.sites().size());
+    double rows = 0;
+    double most_rows = 0;
+    for (int peer = 0; peer < peers; ++peer) {
+      rows += double(rows_of(peer));
+      most_rows = std::max(most_rows, double(rows_of(peer)));
+    }
+    math::PeerOptions options = link_options(cluster_, 6 * most_rows * double(network_.size()));
+    options.step = step_options();
+    options.most_steps = train.rounds.value_or(train.is_second_order() ? 1000 : 10'000);
+    // A network goes on fitting noise long after it has learnt what there is; a linear model has one optimum to find.
+    options.tolerance = train.tolerance.value_or(is_linear() ? 1e-5 : train.is_second_order() ? 1e-2 : 2e-3);
+    options.portion = double(rows_of(self_)) * peers / rows;
+    return options;
+  }
+
+  const config::Cluster& cluster_;
+  const Material& material_;
+  int self_;
+  bool is_s3vm_;
+  float gain_;
+  math::Network network_;
+  math::Loss loss_;
+};
+
+}  // namespace
+
+std::unique_ptr<Course> network_course(const config::Cluster& cluster, const Material& material, int self) {
+  return std::make_unique<NetworkCourse>(cluster, material, self);
+}
+
+}  // namespace labelmesh::actors

@@ -1,0 +1,238 @@
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "actors/actor.hpp"
+#include "actors/training/setup.hpp"
+#include "actors/training/trainee_thread.hpp"
+#include "actors/training/training_actors.hpp"
+#include "actors/watch.hpp"
+#include "math/parallel.hpp"
+
+namespace labelmesh::actors {
+namespace {
+
+constexpr int the_watcher = -1;
+constexpr Seconds report_interval{0.05};
+
+/// Keeps a site connected to its neighbours and to the watcher, and carries its Trainee's messages.
+class PeerActor final : public Actor<messages::PeerActor> {
+ public:
+  PeerActor(caf::actor_config& settings, PeerNode* shared, std::int64_t restarts)
+      : Actor(settings, shared->network, "peer"),
+        shared_(*shared),
+        node_(shared->node),
+        self_(peer_number(node_.cluster, node_.name)),
+        restarts_(restarts),
+        threads_(
+            int(node_.cluster.client(node_.name)
+                    .threads.value_or((math::usable_cores() + node_.launch.neighbours - 1) / node_.launch.neighbours))),
+        watch_(node_.cluster.supervision.heartbeat_timeout),
+        trainee_(node_, threads_, [this](Trainee::Output output, Seconds rest) {
+          then([this, output = std::move(output), rest] { on_output(output, rest); });
+        }) {
+    shared_.peer.set(handle());
+  }
+
+  behavior_type make_behavior() override {
+    // Of two neighbours, the later one in the cluster file dials.
+    const math::Topology topology = training_topology(node_.cluster);
+    for (const int neighbour : topology.neighbours(self_))
+      if (neighbour < self_) dial(neighbour);
+    dial(the_watcher);
+    trainee_.wake();
+    on_tick({});
+    return behave(remote(&PeerActor::on_greeting), remote(&PeerActor::on_letter<messages::Note>),
+                  remote(&PeerActor::on_letter<messages::MaskSeed>),
+                  remote(&PeerActor::on_letter<messages::TrainingShare>), remote(&PeerActor::on_directory),
+                  remote(&PeerActor::on_errand), remote(&PeerActor::on_order), remote(&PeerActor::on_dismissal),
+                  here(&PeerActor::on_continuation), here(&PeerActor::on_tick));
+  }
+
+  void on_exit() override {
+    shared_.peer.set({});
+    diallers_.clear();
+    trainee_.stop();
+    for (const auto& entry : std::exchange(others_, {})) network().disconnect(entry.second.address());
+    Actor::on_exit();
+  }
+
+ private:
+  /// For the threads: goes on in the actor. They are stopped before it is destroyed.
+  void then(std::function<void()> run) { tell(handle(), messages::Continuation{std::move(run)}); }
+  void on_continuation(const messages::Continuation& continuation) {
+    continuation.run();
+  }  // NOLINT: a handler is a member
+
+  // -- Connections
+
+  /// Each has its own thread, as a stalled host holds a dialler up.
+  void dial(int other) {
+    Background& dialler = diallers_[other];
+    dialler.run([this, other, &dialler] {
+      for (Seconds pause{0.002};; pause = std::min(pause * 1.3, Seconds(0.2))) {
+        try {
+          return then([this, other, actor = reach(other)] { joined(other, actor, true); });
+        } catch (const Refused& error) {
+          spdlog::error("cannot join {}: {}", name_of(other), error.what());
+          return node_.finish(2);
+        } catch (const std::exception&) {
+          if (!dialler.sleep(pause)) return;
+        }
+      }
+    });
+  }
+
+  caf::actor reach(int other) {
+    const Seconds timeout = node_.cluster.supervision.heartbeat_timeout;
+    if (other == the_watcher)
+      return network().dial(server_endpoint(node_.cluster, node_.kit), io::Role::server, name_of(other), timeout);
+    const auto told = addresses_.get();
+    const auto address = stated_address(node_.cluster, name_of(other))
+                             .value_or(other < std::ssize(told) ? told[other] : config::Address());
+    return network().dial(peer_endpoint(node_, other, address), io::Role::client, name_of(other), timeout);
+  }
+
+  std::string name_of(int other) const {
+    return other == the_watcher ? std::string(config::server_name) : node_.cluster.site_names()[other];
+  }
+
+  void joined(int other, const caf::actor& actor, bool dialled) {
+    if (others_.contains(other)) drop(other);
+    others_[other] = actor;
+    if (other != the_watcher) {
+      if (dialled) post(caf::actor_cast<messages::PeerActor>(actor), messages::Greeting{node_.launch.run});
+      return trainee_.connect(other);
+    }
+    post(watcher(), messages::Hello{node_.launch.run, node_.process, getpid(), restarts_, node_.launch.restarts,
+                                    threads_, shared_settings(node_.cluster)});
+    post(watcher(), messages::Whereabouts{shared_.address});
+    report();
+  }
+
+  void on_greeting(const messages::Greeting& greeting) {
+    const auto actor = sender<caf::actor>();
+    const auto identity = network().peer(actor.address());
+    const bool other_run = !greeting.run.empty() && !node_.launch.run.empty() && greeting.run != node_.launch.run;
+    if (!identity || other_run) return network().disconnect(actor.address());
+    joined(peer_number(node_.cluster, identity->name), actor, false);
+  }
+
+  void drop(int other) {
+    network().disconnect(others_.extract(other).mapped().address());
+    other == the_watcher ? trainee_.pause(false) : trainee_.disconnect(other);
+    if (other < self_) dial(other);
+  }
+
+  std::optional<int> number_of(const caf::actor_addr& actor) const {
+    for (const auto& [other, handle] : others_)
+      if (handle == actor) return other;
+    return std::nullopt;
+  }
+
+  void lost(const caf::actor_addr& actor) override {
+    if (const auto other = number_of(actor)) drop(*other);
+  }
+
+  void on_tick(messages::Tick) {
+    if (watch_.tick(now()))
+      for (const auto& entry : others_)
+        if (watch_.too_long(network().silence(entry.second.address()))) network().disconnect(entry.second.address());
+    if (watcher() || !outcome_) needed_at_ = now();
+    // With nobody to dismiss it, it stays a while for neighbours that are late.
+    if (watch_.too_long(now() - needed_at_)) {
+      if (outcome_->exit_status != 0) spdlog::error(outcome_->reason);
+      node_.finish(outcome_->exit_status);
+    }
+    if (!outcome_) report();
+    remind(watch_.interval(), messages::Tick{});
+  }
+
+  // -- The trainee's messages
+
+  template <class T>
+  void on_letter(T letter) {
+    if (const auto other = number_of(sender<caf::actor_addr>())) trainee_.receive(*other, std::move(letter));
+  }
+
+  void on_output(const Trainee::Output& output, Seconds rest) {
+    for (const auto& [to, letter] : output.letters) {
+      if (!others_.contains(to)) continue;
+      const auto neighbour = caf::actor_cast<messages::PeerActor>(others_[to]);
+      std::visit([&](const auto& message) { post(neighbour, message); }, letter);
+    }
+    progress_.steps.insert(progress_.steps.end(), output.progress.steps.begin(), output.progress.steps.end());
+    progress_.resumed_at = std::max(progress_.resumed_at, output.progress.resumed_at);
+    if (output.outcome) {
+      rusage usage{};
+      getrusage(RUSAGE_SELF, &usage);
+      outcome_ = output.outcome;
+      outcome_->peak_memory = 1024 * usage.ru_maxrss;
+      outcome_->bytes_sent = network().traffic().sent;
+    }
+    if (output.outcome || now() - reported_at_ > report_interval) report();
+    if (!(now() + rest < alarm_)) return;
+    alarm_ = now() + rest;
+    remind(std::max(rest, Seconds(0)), messages::Continuation{[this] {
+             alarm_ = Time::max();
+             trainee_.wake();
+           }});
+  }
+
+  // -- The watcher
+
+  messages::WatcherActor watcher() const {
+    return others_.contains(the_watcher) ? caf::actor_cast<messages::WatcherActor>(others_.at(the_watcher))
+                                         : messages::WatcherActor();
+  }
+
+  void report() {
+    if (!watcher()) return;
+    reported_at_ = now();
+    if (!progress_.steps.empty() || progress_.resumed_at > 0) post(watcher(), std::exchange(progress_, {}));
+    if (outcome_) post(watcher(), *outcome_);
+  }
+
+  void on_directory(messages::Directory directory) {
+    addresses_.set(std::move(directory.addresses));
+    trainee_.pause(directory.paused);
+  }
+
+  void on_errand(const messages::Errand& errand) {
+    if (watcher()) post(watcher(), messages::Answer{errand.ticket, messages::LogLines{recent_log()}});
+  }
+
+  void on_order(messages::Order order) {
+    if (order.kind == messages::Order::Kind::crash) throw std::runtime_error("an operator asked for a drill");
+    trainee_.set_delay(Seconds(order.seconds));
+  }
+
+  void on_dismissal(const messages::Dismissal& dismissal) {
+    if (!dismissal.reason.empty()) spdlog::error(dismissal.reason);
+    if (dismissal.status == 0 && outcome_) trainee_.accept_model();
+    node_.finish(dismissal.status);
+  }
+
+  PeerNode& shared_;
+  Node& node_;
+  int self_;
+  std::int64_t restarts_;
+  int threads_;
+  Watch watch_;
+  std::map<int, caf::actor> others_;  ///< the neighbours and the watcher, while connected
+  Slot<std::vector<config::Address>> addresses_;
+  messages::TrainingProgress progress_;  ///< not yet reported
+  std::optional<messages::TrainingOutcome> outcome_;
+  Time reported_at_;
+  Time needed_at_ = now();
+  Time alarm_ = Time::max();
+  TraineeThread trainee_;
+  std::map<int, Background> diallers_;
+};
+
+}  // namespace
+
+messages::PeerActor spawn_peer(PeerNode& shared, std::int64_t restarts) {
+  return shared.network.system().spawn<PeerActor>(&shared, restarts);
+}
+
+}  // namespace labelmesh::actors

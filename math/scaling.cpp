@@ -9,6 +9,10 @@ namespace {
 
 constexpr Index moment_rows = 4;
 
+/// asinh(1.5 z) grows as a logarithm in the tails. For a standard normal z, its deviation is 1.06.
+constexpr float tail_gain = 1.5;
+constexpr float tail_deviation = 1.06;
+
 void to_unit_length(MatrixSpan& rows) {
   for (auto row : rows.rowwise()) {
     double length = row.norm();
@@ -68,6 +72,7 @@ MatrixD column_totals(const MatrixView& rows) {
 void Scaling::apply(MatrixSpan rows) const {
   if (unit_length) to_unit_length(rows);
   centre_and_scale(rows, centre, factor);
+  if (deviation > 0) scaled_asinh(rows, tail_gain / deviation, deviation / tail_deviation);
 }
 
 Scaling choose_scaling(const MatrixD& totals, const ScalingOptions& options) {
@@ -99,6 +104,8 @@ Scaling choose_scaling(const MatrixD& totals, const ScalingOptions& options) {
   }
   const double length = std::sqrt(((factor * columns.deviation).square() * columns.filled).sum());
   scaling.factor = (factor / (length > 0 ? length : 1)).cast<float>();
+  // Measurements in mixed units are often skewed, and a few far cells would settle who is whose neighbour.
+  if (scaling.standardised && options.rule == Rule::automatic && length > 0) scaling.deviation = 1 / length;
   return scaling;
 }
 

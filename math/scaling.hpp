@@ -14,6 +14,7 @@ struct Scaling {
   Vector factor;
   bool unit_length = false;   ///< cosine metric: each row is first scaled to length 1
   bool standardised = false;  ///< for the summary
+  float deviation = 0;        ///< if not 0: that of each scaled column, beyond which cells are drawn in
 
   /// A missing cell becomes its column's mean. The mean squared length of a row is then about 1, whatever the units.
   void apply(MatrixSpan rows) const;

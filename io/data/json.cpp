@@ -25,6 +25,7 @@ void to_json(nlohmann::json& json, const Scaling& scaling) {
           {"factor", list(scaling.factor)},
           {"unit_length", scaling.unit_length},
           {"standardised", scaling.standardised}};
+  if (scaling.deviation > 0) json["deviation"] = scaling.deviation;
 }
 
 void from_json(const nlohmann::json& json, Scaling& scaling) {
@@ -34,7 +35,8 @@ void from_json(const nlohmann::json& json, Scaling& scaling) {
       throw InputError("the stored scaling has lists of different lengths; make the file again");
     return Vector::Map(values.data(), std::ssize(values));
   };
-  scaling = {vector("centre"), vector("factor"), json.at("unit_length"), json.at("standardised")};
+  scaling = {vector("centre"), vector("factor"), json.at("unit_length"), json.at("standardised"),
+             json.value("deviation", 0.F)};
 }
 
 }  // namespace labelmesh::math

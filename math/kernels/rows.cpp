@@ -5,9 +5,11 @@
 #define HWY_TARGET_INCLUDE "math/kernels/rows.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
+#include <hwy/contrib/math/math-inl.h>
+#include "math/kernels/lanes.hpp"
 // clang-format on
 
-// Plain loops, which the compiler turns into each instruction set's vectors.
+// Most of these are plain loops, which the compiler turns into each instruction set's vectors.
 HWY_BEFORE_NAMESPACE();
 namespace labelmesh::math::HWY_NAMESPACE {
 
@@ -19,6 +21,13 @@ void scale_row(float* HWY_RESTRICT row, const float* centre, const float* factor
   for (Index j = 0; j < count; ++j) {
     const float scaled = (row[j] - centre[j]) * factor[j];
     row[j] = __builtin_isnan(scaled) ? 0 : scaled;
+  }
+}
+
+void asinh_row(float* row, Index count, float inner, float outer) {
+  for (Index j = 0; j < count; j += lanes) {
+    const Floats cells = hn::Mul(load(row + j, count - j), hn::Set(floats, inner));
+    store(hn::Mul(hn::Asinh(floats, cells), hn::Set(floats, outer)), row + j, count - j);
   }
 }
 
@@ -42,12 +51,17 @@ namespace labelmesh::math {
 
 HWY_EXPORT(widen_bytes);
 HWY_EXPORT(scale_row);
+HWY_EXPORT(asinh_row);
 HWY_EXPORT(add_row);
 
 void widen(const std::uint8_t* from, float* to, Index count) { HWY_DYNAMIC_DISPATCH(widen_bytes)(from, to, count); }
 
 void centre_and_scale(MatrixSpan& rows, const Vector& centre, const Vector& factor) {
   for (auto row : rows.rowwise()) HWY_DYNAMIC_DISPATCH(scale_row)(row.data(), centre.data(), factor.data(), row.size());
+}
+
+void scaled_asinh(MatrixSpan& rows, float inner, float outer) {
+  for (auto row : rows.rowwise()) HWY_DYNAMIC_DISPATCH(asinh_row)(row.data(), row.size(), inner, outer);
 }
 
 void add_moments(const MatrixView& rows, Eigen::Ref<MatrixD> sums) {

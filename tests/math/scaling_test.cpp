@@ -31,10 +31,19 @@ BOOST_AUTO_TEST_CASE(totals_add_up_across_sites) {
 }
 
 BOOST_AUTO_TEST_CASE(mixed_units_are_standardised_around_missing_cells_and_constant_columns) {
-  const Matrix rows = scaled_rows(Matrix{{0, 100, 0.1F}, {2, 300, 0.1F}, {NAN, NAN, 0.1F}});
+  const Matrix rows = scaled_rows(Matrix{{0, 100, 0.1F}, {2, 300, 0.1F}, {NAN, NAN, 0.1F}},
+                                  {.rule = math::ScalingOptions::Rule::standard});
   // Two columns of variance 1, filled in two rows of three.
   const float unit = std::sqrt(0.75F);
   BOOST_TEST(rows.isApprox(Matrix{{-unit, -unit, 0}, {unit, unit, 0}, {0, 0, 0}}));
+}
+
+BOOST_AUTO_TEST_CASE(the_automatic_rule_draws_in_the_tails_of_mixed_units) {
+  Matrix rows = normal_rows(200, 19);
+  rows(7, 0) = 1e4;
+  const Matrix deviations = scaled_rows(rows, {.rule = math::ScalingOptions::Rule::standard}) * std::sqrt(19.F);
+  const Matrix expected = deviations.unaryExpr([](float z) { return std::asinh(1.5F * z) / 1.06F / std::sqrt(19.F); });
+  BOOST_TEST(scaled_rows(rows).isApprox(expected, 1e-5F));
 }
 
 BOOST_AUTO_TEST_CASE(pixels_and_embeddings_are_left_alone_but_not_beside_a_column_in_other_units) {

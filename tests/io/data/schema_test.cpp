@@ -82,7 +82,8 @@ BOOST_AUTO_TEST_CASE(an_array_joins_tables_by_the_order_of_its_columns) {
 BOOST_AUTO_TEST_CASE(a_stored_schema_and_scaling_read_and_write_as_they_did) {
   const auto stored = nlohmann::json::parse(R"({
     "schema": {"features": 3, "columns": [{"name": "x", "categories": []}, {"name": "c", "categories": ["a", "b"]}]},
-    "scaling": {"centre": [1, 0.5, 0.5], "factor": [2, 1, 1], "unit_length": false, "standardised": true}})");
+    "scaling": {"centre": [1, 0.5, 0.5], "factor": [2, 1, 1], "unit_length": false, "standardised": true,
+                "deviation": 0.5}})");
   AgreedSites later({"C,X\nB,7\n"});
   later.schema = stored["schema"].get<io::Schema>();
   BOOST_TEST(later.cells() == "7 0 1");

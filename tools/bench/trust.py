@@ -55,9 +55,11 @@ def review(trial: Trial, reason: str) -> np.ndarray:
     ranked = []
     for s, site in enumerate(trial.names):
         with (trial.folder / "out" / site / "labels.csv").open(newline="") as file:
-            row_of = dict(zip((line["id"] for line in csv.DictReader(file)), np.flatnonzero(trial.site == s), strict=True))
+            ids = [line["id"] for line in csv.DictReader(file)]
+        row_of = dict(zip(ids, np.flatnonzero(trial.site == s), strict=True))
         with (trial.folder / "out" / site / "review.csv").open(newline="") as file:
-            ranked += [(int(line["rank"]), row_of[line["id"]]) for line in csv.DictReader(file) if line["reason"] == reason]
+            lines = [line for line in csv.DictReader(file) if line["reason"] == reason]
+        ranked += [(int(line["rank"]), row_of[line["id"]]) for line in lines]
     return np.array([row for _, row in sorted(ranked)], dtype=int)
 
 
@@ -130,11 +132,12 @@ def worth(bench: Bench) -> None:
             given = keep_labels(truth, 10, seed)
             trial = bench.run(rows, truth, given, seed)
             before = trial.accuracy()
-            choices = with_labels(truth, given, review(trial, "label next")[:ASKED]), at_random(truth, given, ASKED, seed)
+            asked = review(trial, "label next")[:ASKED]
+            choices = with_labels(truth, given, asked), at_random(truth, given, ASKED, seed)
             gains.append([100 * (bench.run(rows, truth, more, seed).accuracy() - before) for more in choices])
         listed, random = np.mean(gains, 0)
         wins = sum(ours > theirs for ours, theirs in gains)
-        print(f"{name}: listed rows gain {listed:.2f} points, random {random:.2f}; ahead in {wins} of {len(gains)} draws")
+        print(f"{name}: listed rows gain {listed:.2f} points, random {random:.2f}; ahead {wins} times in {len(gains)}")
 
 
 def suspects(bench: Bench) -> None:

@@ -55,6 +55,7 @@ class Decoder final : public Actor<messages::DecoderActor> {
   void on_assignment(messages::Assignment assignment) {
     if (assignment.encoding != encoding_) {
       encoding_ = std::move(assignment.encoding);
+      timings_ = {encoding_};
       holders_.assign(assignment.ready.size(), {});
       if (current_)
         current_.emplace(Current{std::move(current_->request), std::move(current_->iterate), current_->began});
@@ -90,7 +91,8 @@ class Decoder final : public Actor<messages::DecoderActor> {
     const auto ticket = product.round;
     const Sent sent = holder->unanswered[ticket];
     const int index = int(holder - holders_.begin());
-    const messages::Round::Arrival arrival{encoding_->holders[index], seconds_since(sent.time), product.seconds};
+    const messages::Round::Arrival arrival{encoding_->holders[index],
+                                           {index, seconds_since(sent.time), product.seconds}};
 
     using Verdict = RoundCollector::Verdict;
     const Verdict verdict =
@@ -98,8 +100,8 @@ class Decoder final : public Actor<messages::DecoderActor> {
     const io::Json about{{"stage", encoding_->stage},
                          {"round", sent.round},
                          {"node", arrival.client},
-                         {"seconds", rounded(arrival.seconds)},
-                         {"computing", rounded(arrival.computing)}};
+                         {"seconds", rounded(arrival.timing.seconds)},
+                         {"computing", rounded(arrival.timing.computing)}};
     if (verdict == Verdict::wrong) {
       shared_.events.add("wrong", about);
       tell(shared_.server.get(), messages::Distrust{arrival.client});
@@ -107,6 +109,9 @@ class Decoder final : public Actor<messages::DecoderActor> {
       return;
     }
     holder->unanswered.erase(ticket);
+    if (timings_.replies.size() >= 2048)
+      timings_.replies.erase(timings_.replies.begin(), timings_.replies.begin() + 1024);
+    timings_.replies.push_back(arrival.timing);
     if (verdict == Verdict::stale) return shared_.events.add("late", about);
     current_->arrivals.push_back(arrival);
     if (verdict == Verdict::decisive) end_round(current_->collector->decode());
@@ -123,7 +128,12 @@ class Decoder final : public Actor<messages::DecoderActor> {
 
   void end_round(Matrix product) {
     current_->request.ended({current_->request.ticket, std::move(product), seconds_since(current_->began),
-                             std::move(current_->arrivals), encoding_->layout.holders, encoding_->layout.needed});
+                             std::move(current_->arrivals), encoding_});
+    // Ever more rarely, as what there is to learn settles.
+    if (++timings_.rounds >= 16 && (std::has_single_bit(std::size_t(timings_.rounds)) || timings_.rounds % 256 == 0)) {
+      timings_.columns = current_->request.x.cols();
+      tell(shared_.encoder.get(), timings_);
+    }
     current_.reset();
   }
 
@@ -131,6 +141,7 @@ class Decoder final : public Actor<messages::DecoderActor> {
   std::shared_ptr<const messages::Encoding> encoding_;
   std::vector<Holder> holders_;
   std::optional<Current> current_;
+  messages::Timings timings_;
 };
 
 }  // namespace

@@ -18,7 +18,7 @@ class Encoder final : public Actor<messages::EncoderActor> {
   behavior_type make_behavior() override {
     tell(shared_.server.get(), messages::Restarted{});
     return behave(here(&Encoder::on_encode), here(&Encoder::on_colleagues), here(&Encoder::on_set_k),
-                  remote(&Encoder::on_loaded));
+                  here(&Encoder::on_timings), remote(&Encoder::on_loaded));
   }
 
   void on_exit() override {
@@ -38,6 +38,7 @@ class Encoder final : public Actor<messages::EncoderActor> {
   void on_encode(messages::Encode encode) {
     if (encode.source != wanted_.source) drop_encoding();
     wanted_ = std::move(encode);
+    allocation_.set_scheme(wanted_.scheme.value_or(shared_.node.cluster.coding.scheme));
     review();
   }
 
@@ -48,6 +49,12 @@ class Encoder final : public Actor<messages::EncoderActor> {
 
   void on_set_k(messages::SetK set) {
     allocation_.set_k(set.k);
+    review();
+  }
+
+  void on_timings(const messages::Timings& timings) {
+    if (timings.encoding != encoding_ || wanted_.scheme) return;
+    allocation_.learn(timings);
     review();
   }
 
@@ -100,7 +107,7 @@ class Encoder final : public Actor<messages::EncoderActor> {
                          {"rows", layout.share_rows(holder)},
                          {"columns", encoding_->shares[holder].touched.size()}});
     shared_.events.add("encoded", {{"stage", wanted_.stage},
-                                   {"scheme", shared_.node.cluster.setting("coding.scheme")},
+                                   {"scheme", config::scheme_names[std::size_t(allocation_.scheme())]},
                                    {"n", layout.holders},
                                    {"k", layout.needed},
                                    {"reason", reason},

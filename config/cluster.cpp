@@ -44,7 +44,7 @@ void read(Section& section, Propagation& propagation, Task task) {
 }
 
 void read(Section& section, Coding& coding, std::int64_t clients) {
-  section.choice("scheme", coding.scheme, {"mds", "replication", "uncoded", "local"});
+  section.choice("scheme", coding.scheme, scheme_names);
   section.integer("k", coding.k, 1, clients);
 }
 

@@ -48,6 +48,7 @@ struct Propagation {
 };
 
 enum class Scheme { mds, replication, uncoded, local };
+inline const std::vector<std::string_view> scheme_names{"mds", "replication", "uncoded", "local"};
 
 struct Coding {
   Scheme scheme = Scheme::mds;
@@ -109,6 +110,7 @@ struct Client {
   Corruption corrupt = Corruption::none;
 
   bool is_site() const { return !data.empty(); }
+  bool runs_with_launcher() const { return host.empty() && start == Start::automatic; }
 };
 
 struct Cluster {

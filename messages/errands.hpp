@@ -5,6 +5,7 @@
 #include "io/data/label_file.hpp"
 #include "io/trust/site_key.hpp"
 #include "math/graph/search.hpp"
+#include "math/planning/rank_curve.hpp"
 #include "messages/wire.hpp"
 
 /// What the server asks of one client. A request carries all that its answer depends on, so that it can be put again
@@ -25,8 +26,8 @@ struct Contribute {
 struct Contribution {
   std::uint64_t fingerprint = 0;  ///< of the site's files, under the site key
   std::int64_t rows = 0;
-  io::Bytes sealed;               ///< first step: its columns
-  io::MaskedSum sum;              ///< later steps: its part of a total
+  io::Bytes sealed;   ///< first step: its columns
+  io::MaskedSum sum;  ///< later steps: its part of a total
 };
 
 /// Asks one site to take the agreement a step further. It answers with the next Pact.
@@ -34,6 +35,7 @@ struct Conclude {
   Pact pact;
   std::vector<io::Bytes> sealed;  ///< of every site
   io::MaskedSum total;
+  bool for_curve = false;  ///< the agreement is for MeasureRanks: it keeps many more axes
 };
 
 /// Asks a site where its rows lie relative to the anchors.
@@ -68,6 +70,21 @@ struct Found {
   math::Candidates neighbours;
 };
 
+/// Asks a site how well its distances survive at each rank.
+struct MeasureRanks {
+  Pact pact;
+};
+
+struct RankCurve {
+  std::vector<math::RankPoint> points;
+  Index recommended = 0;
+};
+
+/// Comes back as it went, to time the route.
+struct Echo {
+  io::Bytes bytes;
+};
+
 /// Asks for the last lines of a client's log.
 struct ShowLog {};
 
@@ -83,8 +100,8 @@ struct Failure {
   std::string reason;
 };
 
-using Request = std::variant<Contribute, Conclude, Locate, Deliver, LoadCells, Search, ShowLog>;
-using Reply = std::variant<Done, Failure, Contribution, Pact, Positions, Found, LogLines>;
+using Request = std::variant<Contribute, Conclude, Locate, Deliver, LoadCells, Search, MeasureRanks, Echo, ShowLog>;
+using Reply = std::variant<Done, Failure, Contribution, Pact, Positions, Found, RankCurve, Echo, LogLines>;
 
 struct Errand {
   static constexpr Wire wire{"errand", io::Role::server};

@@ -36,6 +36,7 @@ using ServerActor = Interface<
 using EncoderActor = Interface<
     Here<Encode>,                                      // from the job
     Here<Colleagues>, Here<SetK>,                      // from the server
+    Here<Timings>,                                     // from the decoder
     Remote<ShareLoaded>>;                              // from clients
 
 using DecoderActor = Interface<

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "math/coding/verifier.hpp"
+#include "math/planning/round_model.hpp"
 #include "messages/errands.hpp"
 
 /// Messages that stay inside a process.
@@ -51,7 +52,20 @@ struct Restarted {};
 
 /// What an operator wants done.
 struct Command {
-  enum class Verb : std::uint8_t { pause, resume, abort, start, stop, restart, drain, undrain, set_k, slow, crash, logs };
+  enum class Verb : std::uint8_t {
+    pause,
+    resume,
+    abort,
+    start,
+    stop,
+    restart,
+    drain,
+    undrain,
+    set_k,
+    slow,
+    crash,
+    logs
+  };
   struct Outcome {
     bool done = false;
     std::vector<std::string> lines;  ///< what was done, or why not
@@ -67,6 +81,7 @@ struct Command {
 struct Encode {
   std::shared_ptr<const math::Encodable> source;
   std::string stage;
+  std::optional<config::Scheme> scheme;  ///< in place of the cluster's
 };
 
 struct SetK {
@@ -84,20 +99,26 @@ struct Encoding {
   std::optional<math::Verifier> verifier;
 };
 
+/// The recent replies under one encoding, late ones too.
+struct Timings {
+  std::shared_ptr<const Encoding> encoding;
+  Index columns = 0;
+  Index rounds = 0;  ///< under this encoding
+  std::vector<math::Timing> replies;
+};
+
 /// How a round went.
 struct Round {
   struct Arrival {
     std::string client;
-    double seconds = 0;    ///< since its iterate was sent
-    double computing = 0;  ///< as the client says
+    math::Timing timing;
   };
 
   std::uint64_t ticket = 0;
   Matrix product;
   double seconds = 0;
   std::vector<Arrival> first;  ///< the replies that ended it, in their order
-  Index holders = 0;
-  Index needed = 0;
+  std::shared_ptr<const Encoding> encoding;
 };
 
 /// Starts a round, or starts it again.

@@ -2,6 +2,7 @@
 
 #include "io/archive.hpp"
 #include "math/completion/anchors.hpp"
+#include "math/planning/rank_curve.hpp"
 
 namespace labelmesh::actors {
 
@@ -25,21 +26,26 @@ void Agreement::settle(const MatrixD& total, const config::Cluster& cluster) {
 
 void Agreement::settle_scaling(const MatrixD& totals, const config::Cluster& cluster) {
   scaling = math::choose_scaling(totals, io::scaling_options(schema, cluster.data));
-  basis = math::first_basis(schema.features, cluster.completion.rank.value_or(math::usual_rank), cluster.job.seed);
+  const Index rank = cluster.completion.rank.value_or(math::usual_rank);
+  basis = math::first_basis(schema.features, for_curve ? std::max(rank, 4 * math::usual_rank) : rank, cluster.job.seed);
   passes_left = math::passes_needed(basis);
   step = Step::axes;
 }
 
 void Agreement::settle_axes(const Matrix& product, const config::Cluster& cluster) {
   const math::Axes axes = math::principal_axes(product);
-  const Index rank = std::min(axes.directions.cols(), cluster.completion.rank.value_or(math::choose_rank(axes)));
+  chosen_rank = math::choose_rank(schema.features, axes.variances);
+  step = Step::complete;
+  basis = axes.directions;
+  if (for_curve) return;
+  const Index rank = std::min(axes.directions.cols(), cluster.completion.rank.value_or(chosen_rank));
   // The rotation is drawn from totals that only the site key opens. So the server cannot know it, and yet the same
   // rows give the same labels to the last bit, whatever the key.
   math::Random secret = io::random_from(io::pack(product));
   basis = math::rotated(axes.directions.leftCols(rank), secret);
   // A stated σ is in the data's own units.
-  if (cluster.graph.sigma) basis *= scaling.standardised ? std::sqrt(float(schema.features)) : 1 / scaling.factor.maxCoeff();
-  step = Step::complete;
+  if (cluster.graph.sigma)
+    basis *= scaling.standardised ? std::sqrt(float(schema.features)) : 1 / scaling.factor.maxCoeff();
 }
 
 }  // namespace labelmesh::actors

@@ -17,7 +17,9 @@ struct Agreement {
   double sample_share = 0;
   math::Scaling scaling;
   std::int64_t passes_left = 0;
-  Matrix basis;  ///< of the next pass; at the end, the anchors' axes
+  Matrix basis;            ///< of the next pass; at the end, the anchors' axes
+  bool for_curve = false;  ///< all axes are kept, in their order, to measure ranks and not to locate rows
+  std::int64_t chosen_rank = 0;
 
   void settle_columns(std::span<const io::Survey> surveys, const config::Cluster& cluster);
 

@@ -29,7 +29,11 @@ T unseal(const io::SiteKey& key, io::ByteView sealed) {
 }  // namespace
 
 Site::Site(const config::Cluster& cluster, const config::Client& client, io::SiteKey key)
-    : cluster_(cluster), client_(client), key_(key), data_(client, cluster), fingerprint_(key_.tag(data_.fingerprint())) {
+    : cluster_(cluster),
+      client_(client),
+      key_(key),
+      data_(client, cluster),
+      fingerprint_(key_.tag(data_.fingerprint())) {
   require_writable(cluster.job.output / client.name);
 }
 
@@ -74,10 +78,12 @@ messages::Pact Site::answer(const messages::Conclude& request) const {
   if (agreement.step == Step::columns) {
     std::vector<io::Survey> surveys;
     for (const io::Bytes& sealed : request.sealed) surveys.push_back(unseal<io::Survey>(key_, sealed));
+    agreement.for_curve = request.for_curve;
     agreement.settle_columns(surveys, cluster_);
     for (const std::string& note : agreement.schema.notes) log_privately(false, "note: " + note);
   } else {
-    if (std::ssize(request.total.nonces) != agreement.sites) throw std::runtime_error("a total lacks the part of a site");
+    if (std::ssize(request.total.nonces) != agreement.sites)
+      throw std::runtime_error("a total lacks the part of a site");
     agreement.settle(key_.unmask(request.total), cluster_);
   }
   return {key_.seal(io::pack(agreement)), agreement.step == Step::complete};
@@ -86,10 +92,21 @@ messages::Pact Site::answer(const messages::Conclude& request) const {
 messages::Positions Site::answer(const messages::Locate& request) {
   const Agreement agreement = open(request.pact);
   // An earlier basis is one that the server could compute too, and would show it features.
-  if (agreement.step != Step::complete) throw std::runtime_error("the anchors are not agreed yet");
+  if (agreement.step != Step::complete || agreement.for_curve)
+    throw std::runtime_error("the anchors are not agreed yet");
   sample_.resize(0, 0);
   sample_for_.clear();
   return {math::coordinates(features(agreement), agreement.scaling, agreement.basis), data_.labels()};
+}
+
+messages::RankCurve Site::answer(const messages::MeasureRanks& request) {
+  const Agreement agreement = open(request.pact);
+  if (agreement.step != Step::complete) throw std::runtime_error("the axes are not agreed yet");
+  // Other rows than those that the axes were taken from.
+  Matrix rows =
+      math::sample_rows(features(agreement), std::min(1.0, 3000 / double(data_.rows())), cluster_.job.seed + 1);
+  agreement.scaling.apply(rows);
+  return {math::rank_curve(rows, agreement.basis, cluster_.graph.neighbours), agreement.chosen_rank};
 }
 
 messages::Done Site::answer(const messages::Deliver& request) const {
@@ -108,6 +125,7 @@ messages::Reply run_errand(Site* site, const messages::Errand& errand) {
     }
     return messages::Failure{true, "it has no data in its own cluster file; use the same file on all hosts"};
   };
+  if (const auto* echo = std::get_if<messages::Echo>(&errand.request)) return *echo;
   try {
     return std::visit(answer, errand.request);
   } catch (const InputError& error) {

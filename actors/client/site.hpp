@@ -17,6 +17,7 @@ class Site {
   messages::Contribution answer(const messages::Contribute& request);
   messages::Pact answer(const messages::Conclude& request) const;
   messages::Positions answer(const messages::Locate& request);
+  messages::RankCurve answer(const messages::MeasureRanks& request);
   messages::Done answer(const messages::Deliver& request) const;
 
  private:

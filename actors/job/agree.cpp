@@ -5,7 +5,8 @@ namespace labelmesh::actors {
 namespace {
 
 std::vector<messages::Contribution> gather_contributions(JobContext& job, const messages::Pact& pact) {
-  return job.ask_sites<messages::Contribution>(job.sites.size(), [&](std::size_t) { return messages::Contribute{pact}; });
+  return job.ask_sites<messages::Contribution>(job.sites.size(),
+                                               [&](std::size_t) { return messages::Contribute{pact}; });
 }
 
 }  // namespace
@@ -23,9 +24,9 @@ std::vector<messages::Contribution> greet_sites(JobContext& job) {
   return contributions;
 }
 
-messages::Pact agree(JobContext& job, std::vector<messages::Contribution> contributions) {
+messages::Pact agree(JobContext& job, std::vector<messages::Contribution> contributions, bool for_curve) {
   for (messages::Pact pact;; contributions = gather_contributions(job, pact)) {
-    messages::Conclude conclude{std::move(pact)};
+    messages::Conclude conclude{.pact = std::move(pact), .for_curve = for_curve};
     for (auto& contribution : contributions) {
       conclude.sealed.push_back(std::move(contribution.sealed));
       conclude.total += contribution.sum;

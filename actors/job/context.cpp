@@ -16,9 +16,15 @@ bool shapes_result(std::string_view key) {
 
 }  // namespace
 
-JobContext::JobContext(const config::Cluster& cluster, Crew& crew, io::EventLog& events, std::filesystem::path checkpoint_folder)
-    : cluster(cluster), crew(crew), events(events), sites(cluster.site_names()), summary(io::Json::object()),
-      checkpoint_folder_(std::move(checkpoint_folder)), fingerprints_(sites.size()) {}
+JobContext::JobContext(const config::Cluster& cluster, Crew& crew, io::EventLog& events,
+                       std::filesystem::path checkpoint_folder)
+    : cluster(cluster),
+      crew(crew),
+      events(events),
+      sites(cluster.site_names()),
+      summary(io::Json::object()),
+      checkpoint_folder_(std::move(checkpoint_folder)),
+      fingerprints_(sites.size()) {}
 
 Time JobContext::begin(const std::string& name) {
   crew.proceed();
@@ -31,16 +37,20 @@ void JobContext::end(const std::string& name, Time start) {
   events.add("stage", {{"stage", name}, {"state", "end"}, {"seconds", summary["seconds"][name]}});
 }
 
-std::vector<messages::Reply> JobContext::ask_each(std::size_t count, const std::function<messages::Request(std::size_t)>& request) {
+std::vector<messages::Reply> JobContext::ask_clients(std::span<const std::string> names,
+                                                     const std::function<messages::Request(std::size_t)>& request) {
   std::map<std::uint64_t, std::size_t> open;
-  for (std::size_t site = 0; site < count; ++site) open[crew.ask(sites[site], {0, fingerprints_[site], request(site)}, true)] = site;
-  std::vector<messages::Reply> replies(count);
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const auto site = std::ranges::find(sites, names[i]);
+    open[crew.ask(names[i], {0, site == sites.end() ? 0 : fingerprints_[site - sites.begin()], request(i)}, true)] = i;
+  }
+  std::vector<messages::Reply> replies(names.size());
   while (!open.empty()) {
     auto answered = crew.next_answer(std::chrono::hours(1));
     const auto asked = answered ? open.find(answered->ticket) : open.end();
     if (asked == open.end()) continue;
     if (const auto* failure = std::get_if<messages::Failure>(&answered->reply)) {
-      const std::string text = fmt::format("at site {}: {}", sites[asked->second], failure->reason);
+      const std::string text = fmt::format("at site {}: {}", names[asked->second], failure->reason);
       if (failure->bad_input) throw InputError("{}", text);
       throw std::runtime_error(text);
     }

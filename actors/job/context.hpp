@@ -33,9 +33,14 @@ class JobContext {
   template <class Reply>
   std::vector<Reply> ask_sites(std::size_t count, const std::function<messages::Request(std::size_t site)>& request) {
     std::vector<Reply> replies;
-    for (auto& reply : ask_each(count, request)) replies.push_back(std::get<Reply>(std::move(reply)));
+    for (auto& reply : ask_clients(std::span(sites).first(count), request))
+      replies.push_back(std::get<Reply>(std::move(reply)));
     return replies;
   }
+
+  /// The same for any clients, and any reply.
+  std::vector<messages::Reply> ask_clients(std::span<const std::string> names,
+                                           const std::function<messages::Request(std::size_t)>& request);
 
   /// From now on, sites must keep these files, and checkpoints count if they were made from them.
   void set_fingerprints(std::vector<std::uint64_t> fingerprints);
@@ -64,7 +69,6 @@ class JobContext {
  private:
   Time begin(const std::string& name);
   void end(const std::string& name, Time start);
-  std::vector<messages::Reply> ask_each(std::size_t count, const std::function<messages::Request(std::size_t)>& request);
   void note_resumed(const std::string& name);
   void in_background(std::function<void()> save);
 

@@ -27,8 +27,8 @@ class Crew {
   /// The clients that can take work now and may see coordinates.
   virtual std::vector<std::string> searchers() = 0;
 
-  /// Starts to hand out shares of the operator for the coming rounds. Null frees them.
-  virtual void encode(std::shared_ptr<const math::Encodable> source, const std::string& stage) = 0;
+  /// Starts to hand out shares of the operator for the coming rounds. An empty one frees them.
+  virtual void encode(messages::Encode operation) = 0;
   virtual messages::Round multiply(Index round, const Matrix& x) = 0;
 };
 

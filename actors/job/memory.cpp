@@ -5,7 +5,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "math/completion/anchors.hpp"
+#include "math/planning/rank_curve.hpp"
 
 namespace labelmesh::actors {
 namespace {
@@ -17,7 +17,7 @@ double local_copies(const config::Cluster& cluster, bool geometry) {
   for (const auto& client : cluster.clients)
     if (cluster.may_compute(client, geometry)) {
       ++holders;
-      local += client.host.empty() && client.start == config::Start::automatic;
+      local += client.runs_with_launcher();
     }
   if (cluster.coding.scheme == config::Scheme::local || holders == 0) return 1;
   if (cluster.coding.scheme == config::Scheme::uncoded) return local / holders;
@@ -38,7 +38,8 @@ double memory_needed(const config::Cluster& cluster, const JobSize& size) {
   const auto rank = double(cluster.completion.rank.value_or(math::usual_rank));
   double numbers = rows * (3 * rank + 5 * 3 * double(cluster.graph.neighbours) + 12 * double(size.classes));
   if (cluster.graph.kind == config::GraphKind::dense) numbers += rows * rows * local_copies(cluster, true);
-  if (cluster.completion.method == config::CompletionMethod::descent) numbers += in_blocks * (2 + 2 * local_copies(cluster, true));
+  if (cluster.completion.method == config::CompletionMethod::descent)
+    numbers += in_blocks * (2 + 2 * local_copies(cluster, true));
   return numbers * sizeof(float);
 }
 
@@ -47,8 +48,10 @@ double memory_available() {
   rlimit limit{};
   if (getrlimit(RLIMIT_AS, &limit) == 0) bytes = std::min(bytes, double(limit.rlim_cur));
   std::string group;
-  for (std::ifstream groups("/proc/self/cgroup"); std::getline(groups, group) && !group.starts_with("0::");) {}
-  if (double most = 0; group.starts_with("0::") && std::ifstream("/sys/fs/cgroup" + group.substr(3) + "/memory.max") >> most)
+  for (std::ifstream groups("/proc/self/cgroup"); std::getline(groups, group) && !group.starts_with("0::");) {
+  }
+  if (double most = 0;
+      group.starts_with("0::") && std::ifstream("/sys/fs/cgroup" + group.substr(3) + "/memory.max") >> most)
     bytes = std::min(bytes, most);
   return bytes;
 }
@@ -58,9 +61,10 @@ void require_memory(const config::Cluster& cluster, const JobSize& size) {
   if (needed <= memory_available()) return;
   const char* remedy = "lower completion.rank or graph.neighbours, use fewer rows, or run the server on a larger host";
   if (cluster.completion.method == config::CompletionMethod::descent) remedy = R"(set completion.method = "anchors")";
-  if (cluster.graph.kind == config::GraphKind::dense) remedy = R"(set graph.kind = "knn", or put the workers on other hosts)";
-  throw InputError("the job needs about {:.1f} GB of memory on the server's host, which has {:.1f} GB; {}", needed / 1e9,
-                   memory_available() / 1e9, remedy);
+  if (cluster.graph.kind == config::GraphKind::dense)
+    remedy = R"(set graph.kind = "knn", or put the workers on other hosts)";
+  throw InputError("the job needs about {:.1f} GB of memory on the server's host, which has {:.1f} GB; {}",
+                   needed / 1e9, memory_available() / 1e9, remedy);
 }
 
 }  // namespace labelmesh::actors

@@ -30,8 +30,8 @@ class SoloCrew final : public Crew {
 
   void withdraw(std::uint64_t) override {}
   std::vector<std::string> searchers() override { return {}; }
-  void encode(std::shared_ptr<const math::Encodable> source, const std::string&) override { source_ = std::move(source); }
-  messages::Round multiply(Index, const Matrix& x) override { return {.product = source_->apply(x), .holders = 1, .needed = 1}; }
+  void encode(messages::Encode operation) override { source_ = std::move(operation.source); }
+  messages::Round multiply(Index, const Matrix& x) override { return {.product = source_->apply(x)}; }
 
  private:
   std::map<std::string, Site> sites_;

@@ -32,7 +32,7 @@ struct Labelling {
 std::vector<messages::Contribution> greet_sites(JobContext& job);
 
 /// Step 1: the sites agree on columns, scaling and anchors. The server only adds and passes on.
-messages::Pact agree(JobContext& job, std::vector<messages::Contribution> contributions);
+messages::Pact agree(JobContext& job, std::vector<messages::Contribution> contributions, bool for_curve = false);
 
 /// Step 2.
 Completion complete(JobContext& job, const messages::Pact& pact);
@@ -47,7 +47,8 @@ std::shared_ptr<math::Graph> graph_of(const Completion& completion, const Neighb
 Labelling propagate(JobContext& job, const Completion& completion, const Neighbourhood& neighbourhood);
 
 /// Step 5: each site gets the labels of its own rows. Returns their counts, for the summary.
-io::Json deliver(JobContext& job, const Completion& completion, const Neighbourhood& neighbourhood, const Labelling& labelling);
+io::Json deliver(JobContext& job, const Completion& completion, const Neighbourhood& neighbourhood,
+                 const Labelling& labelling);
 
 struct Unconverged : std::runtime_error {
   Unconverged(std::string status, const std::string& reason) : std::runtime_error(reason), status(std::move(status)) {}

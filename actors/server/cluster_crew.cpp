@@ -12,9 +12,15 @@ void ClusterCrew::change(const std::function<void()>& how) {
   changed_.notify_all();
 }
 
-void ClusterCrew::stop() { change([this] { stopped_ = true; }); }
-void ClusterCrew::wake() { change([] {}); }
-void ClusterCrew::repeat() { change([this] { repeat_ = true; }); }
+void ClusterCrew::stop() {
+  change([this] { stopped_ = true; });
+}
+void ClusterCrew::wake() {
+  change([] {});
+}
+void ClusterCrew::repeat() {
+  change([this] { repeat_ = true; });
+}
 
 void ClusterCrew::set_searchers(std::vector<std::string> names, bool complete) {
   change([&] {
@@ -63,9 +69,9 @@ std::vector<std::string> ClusterCrew::searchers() {
   return searchers_;
 }
 
-void ClusterCrew::encode(std::shared_ptr<const math::Encodable> source, const std::string& stage) {
-  if (source) await_workers();
-  encoded_ = {std::move(source), stage};
+void ClusterCrew::encode(messages::Encode operation) {
+  if (operation.source) await_workers();
+  encoded_ = std::move(operation);
   change([this] { repeat_ = false; });
   tell(shared_.encoder.get(), encoded_);
 }
@@ -73,7 +79,9 @@ void ClusterCrew::encode(std::shared_ptr<const math::Encodable> source, const st
 messages::Round ClusterCrew::multiply(Index round, const Matrix& x) {
   proceed();
   const std::uint64_t ticket = ++shared_.counter;
-  const auto ended = [self = shared_from_this()](messages::Round result) { self->change([&] { self->round_ = std::move(result); }); };
+  const auto ended = [self = shared_from_this()](messages::Round result) {
+    self->change([&] { self->round_ = std::move(result); });
+  };
   for (;; tell(shared_.encoder.get(), encoded_)) {
     tell(shared_.decoder.get(), messages::Multiply{encoded_.source, ticket, round, x, ended});
     std::unique_lock lock(mutex_);

@@ -18,7 +18,7 @@ class ClusterCrew final : public Crew, public std::enable_shared_from_this<Clust
   std::optional<Answered> next_answer(Seconds timeout) override;
   void withdraw(std::uint64_t ticket) override;
   std::vector<std::string> searchers() override;
-  void encode(std::shared_ptr<const math::Encodable> source, const std::string& stage) override;
+  void encode(messages::Encode operation) override;
   messages::Round multiply(Index round, const Matrix& x) override;
 
   // For the server actor.

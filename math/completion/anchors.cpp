@@ -75,8 +75,6 @@ Axes principal_axes(const Matrix& product) {
   return {math::product(basis, Packed::of(turn)), solver.eigenvalues().reverse().cwiseMax(0).cwiseSqrt()};
 }
 
-Index choose_rank(const Axes& axes) { return std::min(usual_rank, axes.directions.cols()); }
-
 Matrix rotated(const MatrixView& directions, Random& secret) {
   return product(directions, Packed::of(orthonormal(gaussian(directions.cols(), directions.cols(), secret))));
 }

@@ -11,9 +11,6 @@
 /// the current basis, and only the sum of these products is ever seen.
 namespace labelmesh::math {
 
-/// Up to this rank, more axes improve the neighbours; beyond it they mostly add noise and time.
-inline constexpr Index usual_rank = 50;
-
 /// The share of the `rows` at all sites that the totals and the axes are taken from.
 double sample_share(Index rows, Index columns);
 
@@ -39,9 +36,6 @@ struct Axes {
 
 /// The axes, from the sum of the last products.
 Axes principal_axes(const Matrix& product);
-
-/// How many of the axes to keep if the user names no rank.
-Index choose_rank(const Axes& axes);
 
 /// The same span in a frame that only `secret` knows.
 Matrix rotated(const MatrixView& directions, Random& secret);

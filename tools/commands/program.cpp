@@ -22,6 +22,7 @@ constexpr CommandEntry command_table[] = {
     {"run", "Start the cluster's nodes, label every row, and stop them", "labelmesh run cluster.toml", run_command},
     {"train", "Train a model peer to peer, on given or propagated labels", "labelmesh train cluster.toml", train_command},
     {"predict", "Label new rows with a trained model", "labelmesh predict out/north/model.json new.csv", predict_command},
+    {"plan", "Measure the cluster and the data, and recommend a scheme, k and rank", "labelmesh plan cluster.toml", plan_command},
     {"node", "Run one node; the server's name is server", "labelmesh node cluster.toml north", node_command},
 };
 // clang-format on

@@ -8,6 +8,7 @@
 #include "actors/actor.hpp"
 #include "actors/client.hpp"
 #include "actors/job/job.hpp"
+#include "actors/job/plan.hpp"
 #include "actors/server/server_node.hpp"
 #include "actors/supervisor.hpp"
 #include "actors/training/setup.hpp"
@@ -43,20 +44,26 @@ void follow_launcher(actors::Node& node, std::function<void(int, const std::stri
 
 [[noreturn]] void run_server(actors::Node& node, actors::Network& network) {
   (node.launch.job == actors::JobKind::train ? actors::check_training : actors::check_job)(node.cluster);
-  io::OutputFolder output(node.cluster.job.output);
+  const bool planning = node.launch.job == actors::JobKind::plan;
+  io::OutputFolder output(planning ? node.cluster.job.output / ".plan" : node.cluster.job.output);
   io::EventLog events;
   events.listen(narrate);
-  if (!node.launch.run.empty()) events.listen([](const io::Json& event) { std::cout << io::to_text(event) + '\n' << std::flush; });
+  if (!node.launch.run.empty())
+    events.listen([](const io::Json& event) { std::cout << io::to_text(event) + '\n' << std::flush; });
   actors::ServerNode shared{node, network, events, output, [](actors::JobContext& job) { actors::run_job(job); }};
+  if (planning) shared.work = actors::plan_job;
   actors::start_server_node(shared);
   follow_launcher(node, [&shared](int status, const std::string& reason) {
-    actors::tell(shared.server.get(), messages::Command{messages::Command::Verb::stop, reason, double(status), [](const auto&) {}});
+    actors::tell(shared.server.get(),
+                 messages::Command{messages::Command::Verb::stop, reason, double(status), [](const auto&) {}});
   });
   exit_when_finished(node);
 }
 
 [[noreturn]] void run_client(actors::Node& node, actors::Network& network) {
-  const auto spawn = [&](std::int64_t restarts) { return caf::actor_cast<caf::actor>(actors::spawn_client(node, network, restarts)); };
+  const auto spawn = [&](std::int64_t restarts) {
+    return caf::actor_cast<caf::actor>(actors::spawn_client(node, network, restarts));
+  };
   const auto supervisor = actors::spawn_supervisor(node, network, {{"client", spawn}});
   follow_launcher(node, [](int, const std::string&) {});
   exit_when_finished(node);
@@ -77,7 +84,8 @@ void run_node(actors::Node& node) {
   actors::start_logging(node.name);
   actors::Network network(node.kit, actors::Watch(node.cluster.supervision.heartbeat_timeout).interval());
   if (network.identity().name != node.name)
-    throw InputError(R"({} is the kit of "{}", not of "{}"; copy the right one)", node.kit.folder, network.identity().name, node.name);
+    throw InputError(R"({} is the kit of "{}", not of "{}"; copy the right one)", node.kit.folder,
+                     network.identity().name, node.name);
   if (node.name == config::server_name) run_server(node, network);
   if (node.launch.job == actors::JobKind::train) run_peer(node, network);
   run_client(node, network);

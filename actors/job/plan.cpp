@@ -1,0 +1,149 @@
+#include "actors/job/plan.hpp"
+
+#include "actors/job/given_labels.hpp"
+#include "actors/job/job.hpp"
+#include "actors/server/allocation.hpp"
+#include "math/coding/code.hpp"
+#include "math/narrow.hpp"
+#include "math/parallel.hpp"
+#include "math/planning/latency.hpp"
+
+namespace labelmesh::actors {
+namespace {
+
+io::Json measure_ranks(JobContext& job) {
+  auto contributions = greet_sites(job);
+  std::vector<double> weights;
+  for (const auto& contribution : contributions) weights.push_back(double(contribution.rows));
+  const messages::Pact pact = agree(job, std::move(contributions), true);
+  const auto curves =
+      job.ask_sites<messages::RankCurve>(job.sites.size(), [&](std::size_t) { return messages::MeasureRanks{pact}; });
+
+  // The sites' curves, averaged by their rows.
+  const auto& longest = std::ranges::max(curves, {}, [](const auto& curve) { return curve.points.size(); });
+  io::Json points = io::Json::array();
+  for (std::size_t i = 0; i < longest.points.size(); ++i) {
+    Eigen::Vector3d sums = Eigen::Vector3d::Zero();
+    for (std::size_t site = 0; site < curves.size(); ++site)
+      if (i < curves[site].points.size())
+        sums += weights[site] * Eigen::Vector3d(curves[site].points[i].gamma, curves[site].points[i].recall, 1);
+    points.push_back({{"rank", longest.points[i].rank},
+                      {"rho", longest.points[i].rho},
+                      {"gamma", sums[0] / sums[2]},
+                      {"recall", sums[1] / sums[2]}});
+  }
+  return {{"curve", points}, {"recommended", longest.recommended}};
+}
+
+/// Rounds on a random iterate, under one scheme.
+struct Probe {
+  std::shared_ptr<const messages::Encoding> encoding;
+  std::vector<math::Timing> timings;
+  std::vector<double> rounds;
+  double setup_seconds = 0;
+
+  Probe(JobContext& job, const std::shared_ptr<const math::Encodable>& source, const Matrix& x, config::Scheme scheme,
+        double seconds) {
+    job.crew.encode({source, "probe", scheme});
+    setup_seconds = job.crew.multiply(0, x).seconds;
+    for (const Time start = now(); rounds.size() < 5 || (rounds.size() < 200 && seconds_since(start) < seconds);) {
+      const messages::Round round = job.crew.multiply(std::ssize(rounds) + 1, x);
+      if (std::exchange(encoding, round.encoding) != round.encoding) timings.clear();
+      rounds.push_back(round.seconds);
+      for (const auto& arrival : round.first) timings.push_back(arrival.timing);
+    }
+    job.crew.encode({});
+    setup_seconds = std::max(0.0, setup_seconds - typical());
+  }
+
+  double typical() const { return math::measured_kth_of(rounds, 2, 3); }
+};
+
+math::Route measure_route(JobContext& job, const std::vector<std::string>& holders) {
+  // To all at once, as in a round. The best of a few tries is the route's own time.
+  const auto echo = [&](std::size_t bytes) {
+    double best = INFINITY;
+    for (int attempt = 0; attempt < 3; ++attempt) {
+      const Time start = now();
+      job.ask_clients(holders, [&](std::size_t) { return messages::Echo{io::Bytes(bytes)}; });
+      best = std::min(best, seconds_since(start));
+    }
+    return best;
+  };
+  const std::size_t bytes = (2 << 20) / holders.size();
+  const double latency = echo(0);
+  return {latency, std::max(0.0, echo(bytes) - latency) / double(2 * bytes * holders.size()),
+          holders_per_core(job.cluster, holders)};
+}
+
+/// Every scheme and k, with what it would cost, from a probe in which all holders answer.
+io::Json forecasts(const math::RoundModel& model, const Probe& uncoded, double rounds) {
+  const math::Layout& measured = uncoded.encoding->layout;
+  const std::vector<double> equal(measured.holders, 1);
+  io::Json options = io::Json::array();
+  const auto add = [&](const char* scheme, Index k, const math::Generator& generator) {
+    const auto forecast = model.forecast(math::make_layout(measured.size, equal, k, generator));
+    const double setup = uncoded.setup_seconds + forecast.setup_seconds - model.forecast(measured).setup_seconds;
+    options.push_back({{"scheme", scheme},
+                       {"k", k},
+                       {"round_seconds", forecast.round_seconds},
+                       {"round_bytes", forecast.round_bytes},
+                       {"total_seconds", setup + rounds * forecast.round_seconds}});
+  };
+  add("uncoded", measured.holders, math::mds_generator);
+  for (Index k = measured.holders - 1; k >= 1; --k) add("mds", k, math::mds_generator);
+  for (Index k = measured.holders / 2; k >= 1; --k) add("replication", k, math::replication_generator);
+  return options;
+}
+
+void plan_coding(JobContext& job, const std::shared_ptr<const math::Encodable>& graph, Index columns) {
+  math::Random random(job.cluster.job.seed);
+  Matrix x = math::gaussian(graph->size(), columns, random);
+  math::round_to_narrow(x);
+  const double rounds = job.cluster.propagation.solver == config::Solver::cg ? 15 : 1000;
+  job.summary["assumed_rounds"] = rounds;
+
+  io::Json options = io::Json::array();
+  const Probe uncoded(job, graph, x, config::Scheme::uncoded, 3);
+  if (const messages::Encoding& encoding = *uncoded.encoding;
+      encoding.holders.front() != config::server_name && !uncoded.timings.empty()) {
+    const math::Route route = measure_route(job, encoding.holders);
+    const math::RoundModel model(encoding.layout, workload_of(encoding, columns), route, uncoded.timings);
+    options = forecasts(model, uncoded, rounds);
+
+    std::vector<double> times;
+    for (const math::Timing& timing : uncoded.timings) times.push_back(timing.seconds);
+    const auto fit = math::fit_shifted_exponential(times);
+    const Index n = encoding.layout.holders;
+    job.summary["route"] = {{"latency_seconds", route.latency},
+                            {"bytes_per_second", 1 / std::max(route.seconds_per_byte, 1e-12)}};
+    job.summary["round_trips"] = {
+        {"shift_seconds", fit.shift},     {"excess_seconds", fit.excess},           {"mu", fit.mu()},
+        {"k_star", math::best_k(fit, n)}, {"rate", math::best_code_rate(fit.mu())}, {"seconds", times}};
+    job.summary["coding"] = {{"n", n}, {"k", model.fastest_k(std::max<Index>(1, n - (n >= 3)))}};
+  }
+  const Probe local(job, graph, x, config::Scheme::local, 0.2);
+  options.push_back({{"scheme", "local"},
+                     {"k", 1},
+                     {"round_seconds", local.typical()},
+                     {"round_bytes", 0},
+                     {"total_seconds", local.setup_seconds + rounds * local.typical()}});
+  job.summary["fastest"] = *std::ranges::min_element(
+      options, {}, [](const io::Json& option) { return option["total_seconds"].get<double>(); });
+  job.summary["options"] = std::move(options);
+}
+
+}  // namespace
+
+void plan_job(JobContext& job) {
+  job.summary["status"] = "planned";
+  job.summary["ranks"] = job.stage("ranks", [&] { return measure_ranks(job); });
+  const Outcome outcome = build_graph(job);
+  job.stage("probe", [&] {
+    plan_coding(job, graph_of(*outcome.completion, *outcome.neighbourhood),
+                std::max<Index>(1, std::ssize(job.summary["classes"])));
+    return true;
+  });
+}
+
+}  // namespace labelmesh::actors

@@ -79,7 +79,7 @@ class Decoder final : public Actor<messages::DecoderActor> {
       holder.unanswered[request.ticket] = {request.round, now()};
       if (holder.unanswered.size() > 4096) holder.unanswered.erase(holder.unanswered.begin());
       post(holder.client, messages::Iterate{encoding_->epoch, request.ticket,
-                                            math::gather_rows(current_->iterate, encoding_->shares[index].touched)});
+                                            math::gather_compact(current_->iterate, encoding_->shares[index].touched)});
     }
     if (!current_->collector) current_->collector.emplace(encoding_, request.ticket, request.x);
   }

@@ -30,7 +30,7 @@ Matrix widen(Compact compact) {
   return wide;
 }
 
-Compact gather_rows(const Compact& from, std::span<const RowId> rows) {
+Compact gather_compact(const Compact& from, std::span<const RowId> rows) {
   const auto gather = [&]<class Numbers>(const Numbers& all) -> Compact {
     Numbers gathered(std::ssize(rows), all.cols());
     // Neighbours sit together, so most rows come in long runs.

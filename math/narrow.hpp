@@ -19,6 +19,6 @@ Compact compact(const Matrix& matrix);
 Matrix widen(Compact compact);
 
 /// The listed rows, which must be in rising order.
-Compact gather_rows(const Compact& from, std::span<const RowId> rows);
+Compact gather_compact(const Compact& from, std::span<const RowId> rows);
 
 }  // namespace labelmesh::math

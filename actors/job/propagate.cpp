@@ -6,11 +6,13 @@
 namespace labelmesh::actors {
 namespace {
 
-std::pair<math::Method, math::Scores> choose_method(const config::Cluster& cluster, const math::LabelledGraph& labelled) {
+std::pair<math::Method, math::Scores> choose_method(const config::Cluster& cluster,
+                                                    const math::LabelledGraph& labelled) {
   if (cluster.propagation.method == config::Method::spreading)
     return {math::spreading(labelled, cluster.propagation.alpha), math::Scores::spreading};
   if (cluster.propagation.method == config::Method::poisson) return {math::poisson(labelled), math::Scores::poisson};
-  return {math::harmonic(labelled), cluster.job.task == config::Task::regression ? math::Scores::regression : math::Scores::harmonic};
+  return {math::harmonic(labelled),
+          cluster.job.task == config::Task::regression ? math::Scores::regression : math::Scores::harmonic};
 }
 
 Matrix solve(JobContext& job, const math::System& system) {
@@ -33,10 +35,13 @@ Matrix solve(JobContext& job, const math::System& system) {
 
   job.summary.update({{"rounds", solution.rounds}, {"residual", solution.error}, {"coding", products.coding()}});
   if (!std::isfinite(solution.error))
-    throw Unconverged("diverged", fmt::format("the scores diverged in round {}; lower propagation.step, or remove it", solution.rounds));
+    throw Unconverged("diverged", fmt::format("the scores diverged in round {}; lower propagation.step, or remove it",
+                                              solution.rounds));
   if (!solution.converged)
-    throw Unconverged("out of rounds", fmt::format("the scores have not settled after {} rounds (error {:.2g}, wanted {:.2g}); "
-                                                   "raise propagation.max_rounds", solution.rounds, solution.error, options.tolerance));
+    throw Unconverged("out of rounds",
+                      fmt::format("the scores have not settled after {} rounds (error {:.2g}, wanted {:.2g}); "
+                                  "raise propagation.max_rounds",
+                                  solution.rounds, solution.error, options.tolerance));
   return std::move(solution.scores);
 }
 
@@ -57,7 +62,9 @@ Labelling propagate(JobContext& job, const Completion& completion, const Neighbo
   const Matrix scores = solve(job, math::System(labelled, std::move(method)));
 
   Labelling labelling{.classes = std::move(placed.classes), .reached = labelled.reached()};
-  labelling.decision = math::decide({kind, scores, placed.given, neighbourhood.weights, labelling.reached, shares, std::uint64_t(job.cluster.job.seed), job.cluster.propagation.alpha, neighbourhood.sigma > 0});
+  labelling.decision =
+      math::decide({kind, scores, placed.given, neighbourhood.weights, labelling.reached, shares,
+                    std::uint64_t(job.cluster.job.seed), job.cluster.propagation.alpha, neighbourhood.sigma > 0});
   const bool regression = kind == math::Scores::regression;
   if (regression)
     for (const float score : scores.col(0)) labelling.values.push_back(placed.offset + placed.unit * score);

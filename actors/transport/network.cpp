@@ -42,6 +42,16 @@ class RandomNodeId final : public caf::actor_system::module {
   caf::actor_system& system_;
 };
 
+NodeId serialized(const caf::node_id& node) {
+  std::vector<char> bytes;
+  caf::binary_serializer sink(nullptr, bytes);
+  NodeId id{};
+  if (!node.serialize(sink) && bytes.size() == id.size()) std::copy(bytes.begin(), bytes.end(), id.begin());
+  return id;
+}
+
+}  // namespace
+
 struct SystemSettings : caf::actor_system_config {
   explicit SystemSettings(Seconds heartbeat) {
     // Work stealing polls, which starves the other processes of a host. Three threads let the server, the encoder and
@@ -58,16 +68,6 @@ struct SystemSettings : caf::actor_system_config {
     messages::register_wire_types(*this);
   }
 };
-
-NodeId serialized(const caf::node_id& node) {
-  std::vector<char> bytes;
-  caf::binary_serializer sink(nullptr, bytes);
-  NodeId id{};
-  if (!node.serialize(sink) && bytes.size() == id.size()) std::copy(bytes.begin(), bytes.end(), id.begin());
-  return id;
-}
-
-}  // namespace
 
 struct Network::State {
   struct Open {
@@ -124,7 +124,8 @@ caf::io::scribe_ptr Network::State::wrap(std::unique_ptr<Session> session) {
     of_closed.sent += link->bytes_sent;
     of_closed.received += link->bytes_received;
   };
-  FrameGuard guard({link->peer.role, session->side() == Session::Side::dialler, serialized(system.node()), claim, reachable});
+  FrameGuard guard(
+      {link->peer.role, session->side() == Session::Side::dialler, serialized(system.node()), claim, reachable});
   auto& multiplexer = static_cast<caf::io::network::default_multiplexer&>(system.middleman().backend());
   auto connection = caf::make_counted<Connection>(multiplexer, std::move(session), link, std::move(guard), closed);
   *alive = connection.get();
@@ -152,7 +153,8 @@ void Network::expose(caf::actor_id actor) {
   state_->exposed.insert(actor);
 }
 
-std::uint16_t Network::listen(const Endpoint& endpoint, Admission admission, std::function<caf::actor(const io::Identity&)> host) {
+std::uint16_t Network::listen(const Endpoint& endpoint, Admission admission,
+                              std::function<caf::actor(const io::Identity&)> host) {
   std::vector<io::Descriptor> listeners;
   listeners.push_back(listen_on(endpoint.address));
   if (!endpoint.local_name.empty()) listeners.push_back(listen_locally(endpoint.local_name));
@@ -169,13 +171,15 @@ std::uint16_t Network::listen(const Endpoint& endpoint, Admission admission, std
 caf::actor Network::dial(const Endpoint& endpoint, io::Role role, const std::string& name, Seconds timeout) {
   const auto expected = [&](const io::Identity& other) -> std::optional<std::string> {
     if (other.role == role && other.name == name) return std::nullopt;
-    return fmt::format(R"(the {} "{}" answered in place of "{}"; check the address)", to_string(other.role), other.name, name);
+    return fmt::format(R"(the {} "{}" answered in place of "{}"; check the address)", to_string(other.role), other.name,
+                       name);
   };
-  auto connection = state_->wrap(open_session(state_->tls, endpoint.local_name, endpoint.address, expected, now() + timeout));
+  auto connection =
+      state_->wrap(open_session(state_->tls, endpoint.local_name, endpoint.address, expected, now() + timeout));
   caf::actor actor;
   caf::scoped_actor self(system(), true);
-  self->request(state_->broker, std::chrono::duration_cast<std::chrono::milliseconds>(timeout), caf::connect_atom_v, connection,
-                endpoint.address.port)
+  self->request(state_->broker, std::chrono::duration_cast<std::chrono::milliseconds>(timeout), caf::connect_atom_v,
+                connection, endpoint.address.port)
       .receive([&](const caf::node_id&, const caf::strong_actor_ptr& found,
                    const std::set<std::string>&) { actor = caf::actor_cast<caf::actor>(found); },
                [](const caf::error&) {});

@@ -9,7 +9,7 @@ namespace labelmesh::math {
 namespace {
 
 /// Decoding may magnify the products' rounding errors this much. The solver's last check absorbs what is left.
-constexpr double largest_gain = 1e5;
+constexpr double largest_gain = 1e4;
 
 VectorD times(const VectorD& polynomial, const VectorD& factor) {
   VectorD result = VectorD::Zero(polynomial.size() + factor.size() - 1);

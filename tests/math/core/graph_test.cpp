@@ -1,0 +1,97 @@
+#include "math/columns.hpp"
+#include "math/graph/coarsen.hpp"
+#include "math/graph/repeats.hpp"
+#include "tests/math/core/graphs.hpp"
+#include "tests/support/checks.hpp"
+#include "tests/support/instruction_sets.hpp"
+
+namespace labelmesh::math {
+BOOST_AUTO_TEST_SUITE(graphs)
+
+/// The share of true neighbours that the search finds, on every `stride`-th point. Distances must be right too.
+double search_recall(const Matrix& points, Index neighbours, Index stride) {
+  std::vector<RowId> rows = row_range(0, points.rows());
+  const Cells cells = make_cells(points, rows, 1);
+  BOOST_TEST((cells.points == gather_rows(points, rows)));
+  const NeighbourSearch search(cells, neighbours);
+  const Candidates found = search.search({0, cells.count()}, search.choose_reach());
+  double hits = 0;
+  double wanted = 0;
+  double worst_error = 0;
+  for (Index i = 0; i < points.rows(); i += stride, wanted += double(found.cols())) {
+    const Vector exact = (cells.points.rowwise() - cells.points.row(i)).rowwise().squaredNorm();
+    Vector sorted = exact;
+    std::nth_element(sorted.begin(), sorted.begin() + found.cols(), sorted.end());
+    for (const Candidate each : found.row(i)) {
+      hits += point_of(each) != i && exact[point_of(each)] <= 1.001F * sorted[found.cols()];
+      worst_error =
+          std::max<double>(worst_error, std::abs(distance_of(each) - exact[point_of(each)]) / sorted[found.cols()]);
+    }
+  }
+  BOOST_TEST(worst_error < 0.01);
+  return hits / wanted;
+}
+
+BOOST_AUTO_TEST_CASE(a_small_search_is_exact_on_every_processor) {
+  test::on_each_instruction_set([] {
+    Random random(1);
+    for (const Index rows : {2, 7, 300, 2000}) BOOST_TEST(search_recall(gaussian(rows, 19, random), 12, 7) == 1);
+  });
+}
+
+BOOST_AUTO_TEST_CASE(a_large_search_finds_nearly_all_neighbours) {
+  Random random(2);
+  const Matrix points = product(gaussian(20000, 7, random), Packed::of(gaussian(7, 30, random)));
+  BOOST_TEST(search_recall(points, 10, 50) > 0.95);
+}
+
+BOOST_AUTO_TEST_CASE(near_points_far_from_the_origin_are_told_apart) {
+  BOOST_TEST(search_recall(Vector::LinSpaced(20000, 0, 19999), 4, 50) == 1);
+}
+
+BOOST_AUTO_TEST_CASE(neighbour_weights_follow_the_formula) {
+  Random random(3);
+  const Matrix points = gaussian(60, 2, random);
+  const Candidates near = nearest_rows(points, points, 6).rightCols(5);
+  Eigen::MatrixXd directed = Eigen::MatrixXd::Zero(60, 60);
+  for (Index i = 0; i < 60; ++i)
+    for (const Candidate each : near.row(i))
+      directed(i, point_of(each)) = std::exp(-4 * distance_of(each) / distance_of(near(i, 4)));
+  const SparseMatrix weights = neighbour_weights(near);
+  const Eigen::MatrixXd expected = (directed + directed.transpose()) / 2;
+  BOOST_TEST(written_out(*sparse_graph(weights)).isApprox(expected, 1e-5));
+  BOOST_TEST(std::ssize(weights.entries) == (expected.array() > 0).count());
+}
+
+BOOST_AUTO_TEST_CASE(dense_weights_follow_the_formula_on_every_processor) {
+  Random random(4);
+  const Matrix points = gaussian(37, 3, random);
+  Eigen::MatrixXd expected(37, 37);
+  for (Index i = 0; i < 37; ++i)
+    for (Index j = 0; j < 37; ++j)
+      expected(i, j) = i == j ? 0 : std::exp(-(points.row(i) - points.row(j)).squaredNorm() / (2 * 0.25));
+  test::on_each_instruction_set([&] {
+    BOOST_TEST(written_out(*dense_graph({points, 0.5, Vector::Ones(37)})).isApprox(expected, 1e-4));
+  });
+}
+
+BOOST_AUTO_TEST_CASE(coarse_weights_are_the_sums_between_groups) {
+  Random random(5);
+  const auto graph = random_graph(200, false, random);
+  std::vector<std::uint8_t> left_out(200);
+  left_out[17] = 1;
+  const Aggregates groups = aggregate(*graph->stored(), left_out);
+  BOOST_TEST(groups.of_node[17] == Aggregates::none);
+  BOOST_TEST(groups.count <= 100U);
+  const Eigen::MatrixXd members = product(groups.members(), Matrix::Identity(200, 200)).cast<double>();
+  Eigen::MatrixXd expected = members * written_out(*graph) * members.transpose();
+  expected.diagonal().setZero();
+  BOOST_TEST(written_out(*sparse_graph(coarse_weights(*graph->stored(), groups))).isApprox(expected, 1e-5));
+}
+
+BOOST_AUTO_TEST_CASE(equal_rows_point_to_their_first_copy) {
+  BOOST_TEST((first_copies(Matrix{{1, 2}, {1, 3}, {1, 2}, {1, 3}, {0, 2}}) == std::vector<RowId>{0, 1, 0, 1, 4}));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+}  // namespace labelmesh::math

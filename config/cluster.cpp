@@ -19,8 +19,12 @@ void read(Section& section, Job& job) {
 void read(Section& section, Completion& completion) {
   section.choice("method", completion.method, {"anchors", "descent"});
   section.integer("rank", completion.rank, 1, 4096);
-  section.integer("max_rounds", completion.max_rounds, 0, 1'000'000);
+  section.integer("max_rounds", completion.max_rounds, 1, 1'000'000);
   section.number("step", completion.step, 1e-30, 1e30);
+  section.flag("anchors", completion.anchors);
+  section.path("references", completion.references);
+  if (!completion.anchors && completion.method != CompletionMethod::descent)
+    section.refuse("anchors", R"(can only be false with method = "descent")");
 }
 
 void read(Section& section, Graph& graph) {
@@ -91,6 +95,15 @@ void check_name(const Section& section, const std::string& name, const std::vect
     section.refuse("name", fmt::format("is past the limit of {} clients", max_clients));
 }
 
+void check_distances(const Section& section, const Client& client, const Completion& completion) {
+  if (!client.distances.empty() && completion.references.empty())
+    section.refuse("distances", "needs completion.references, the file of distances between the reference items");
+  if (client.is_site() && client.distances.empty() && !completion.references.empty() &&
+      completion.method == CompletionMethod::descent)
+    section.refuse("distances",
+                   R"(is missing; name the file of distances between its rows, or set completion.method = "anchors")");
+}
+
 Client read_client(Section& section, const std::vector<Client>& others) {
   Client client;
   section.text("name", client.name);
@@ -115,10 +128,13 @@ Client read_client(Section& section, const std::vector<Client>& others) {
 }
 
 void read(Section& top, Cluster& cluster) {
-  top.tables("client", [&](Section& section) { cluster.clients.push_back(read_client(section, cluster.clients)); });
+  top.table("completion", [&](Section& section) { read(section, cluster.completion); });
+  top.tables("client", [&](Section& section) {
+    cluster.clients.push_back(read_client(section, cluster.clients));
+    check_distances(section, cluster.clients.back(), cluster.completion);
+  });
   top.table("job", [&](Section& section) { read(section, cluster.job); });
   top.table("data", [&](Section& section) { read(section, cluster.data); });
-  top.table("completion", [&](Section& section) { read(section, cluster.completion); });
   top.table("graph", [&](Section& section) { read(section, cluster.graph); });
   top.table("propagation", [&](Section& section) { read(section, cluster.propagation, cluster.job.task); });
   top.table("coding", [&](Section& section) {

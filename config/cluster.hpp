@@ -22,8 +22,11 @@ enum class CompletionMethod { anchors, descent };
 struct Completion {
   CompletionMethod method = CompletionMethod::anchors;
   std::optional<std::int64_t> rank;
-  std::int64_t max_rounds = 30;  ///< descent
-  std::optional<double> step;    ///< descent: the paper's fixed step; L-BFGS if unset
+  std::int64_t max_rounds = 30;      ///< descent
+  std::optional<double> step;        ///< descent: the paper's fixed step; L-BFGS if unset
+  bool anchors = true;               ///< descent: without them, the paper's input as printed
+  std::filesystem::path references;  ///< if stated, sites bring distances, and these are the reference items' own
+  bool exact = false;                ///< no key sets it: the pooled baseline takes the scaled rows themselves for V
 };
 
 enum class GraphKind { knn, dense };
@@ -99,7 +102,7 @@ struct Client {
   std::string name;
   std::filesystem::path data;       ///< a site's rows; a worker has none
   std::filesystem::path labels;     ///< for arrays, and for tables without a label column
-  std::filesystem::path distances;  ///< if stated, `data` holds distances to reference items and this the own block
+  std::filesystem::path distances;  ///< between its own rows, if `data` holds distances to reference items
   std::filesystem::path site_key;   ///< instead of the key in the kit
   std::string host;                 ///< started there through ssh; here if empty
   std::string program;              ///< labelmesh on that host

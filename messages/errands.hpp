@@ -4,6 +4,7 @@
 
 #include "io/data/label_file.hpp"
 #include "io/trust/site_key.hpp"
+#include "math/completion/distances.hpp"
 #include "math/graph/search.hpp"
 #include "math/planning/rank_curve.hpp"
 #include "messages/wire.hpp"
@@ -46,6 +47,7 @@ struct Locate {
 struct Positions {
   Matrix coordinates;
   io::SiteLabels labels;
+  math::Distances distances;  ///< for descent, which starts from the coordinates
 };
 
 /// Hands a site the results for its own rows, to write.

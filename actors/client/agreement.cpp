@@ -2,6 +2,7 @@
 
 #include "io/archive.hpp"
 #include "math/completion/anchors.hpp"
+#include "math/completion/references.hpp"
 #include "math/planning/rank_curve.hpp"
 
 namespace labelmesh::actors {
@@ -15,6 +16,16 @@ void Agreement::settle_columns(std::span<const io::Survey> surveys, const config
   step = Step::scaling;
 }
 
+void Agreement::settle_references(const Matrix& distances, const config::Cluster& cluster) {
+  // A stated σ is in the distances' own unit.
+  if (!cluster.graph.sigma) unit = distances.maxCoeff();
+  const math::ReferenceFrame frame = math::reference_frame((distances / unit).cwiseAbs2(), cluster.completion.rank);
+  math::Random secret = io::random_from(io::pack(distances));
+  scaling.centre = frame.centre;
+  basis = math::rotated(frame.axes, secret);
+  step = Step::complete;
+}
+
 void Agreement::settle(const MatrixD& total, const config::Cluster& cluster) {
   if (step == Step::scaling)
     settle_scaling(total, cluster);
@@ -24,8 +35,17 @@ void Agreement::settle(const MatrixD& total, const config::Cluster& cluster) {
     settle_axes(total.cast<float>(), cluster);
 }
 
+float Agreement::own_unit() const {
+  return scaling.standardised ? std::sqrt(float(schema.features)) : 1 / scaling.factor.maxCoeff();
+}
+
 void Agreement::settle_scaling(const MatrixD& totals, const config::Cluster& cluster) {
   scaling = math::choose_scaling(totals, io::scaling_options(schema, cluster.data));
+  if (cluster.completion.exact) {
+    if (cluster.graph.sigma) scaling.factor *= own_unit();
+    step = Step::complete;
+    return;
+  }
   const Index rank = cluster.completion.rank.value_or(math::usual_rank);
   basis = math::first_basis(schema.features, for_curve ? std::max(rank, 4 * math::usual_rank) : rank, cluster.job.seed);
   passes_left = math::passes_needed(basis);
@@ -44,8 +64,7 @@ void Agreement::settle_axes(const Matrix& product, const config::Cluster& cluste
   math::Random secret = io::random_from(io::pack(product));
   basis = math::rotated(axes.directions.leftCols(rank), secret);
   // A stated σ is in the data's own units.
-  if (cluster.graph.sigma)
-    basis *= scaling.standardised ? std::sqrt(float(schema.features)) : 1 / scaling.factor.maxCoeff();
+  if (cluster.graph.sigma) basis *= own_unit();
 }
 
 }  // namespace labelmesh::actors

@@ -20,13 +20,19 @@ struct Agreement {
   Matrix basis;            ///< of the next pass; at the end, the anchors' axes
   bool for_curve = false;  ///< all axes are kept, in their order, to measure ranks and not to locate rows
   std::int64_t chosen_rank = 0;
+  float unit = 1;  ///< sites that bring distances divide them by this
 
   void settle_columns(std::span<const io::Survey> surveys, const config::Cluster& cluster);
+
+  /// For sites that bring distances, the only step. `scaling.centre` and `basis` become the references' frame.
+  void settle_references(const Matrix& distances, const config::Cluster& cluster);
 
   /// Takes the total of all sites' contributions to the current step.
   void settle(const MatrixD& total, const config::Cluster& cluster);
 
  private:
+  /// Takes scaled rows back to the unit of the data.
+  float own_unit() const;
   void settle_scaling(const MatrixD& totals, const config::Cluster& cluster);
   void settle_axes(const Matrix& product, const config::Cluster& cluster);
 };

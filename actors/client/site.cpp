@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 #include <unistd.h>
 
+#include "actors/client/locate.hpp"
 #include "actors/node.hpp"
 #include "io/archive.hpp"
 #include "math/completion/anchors.hpp"
@@ -29,11 +30,9 @@ T unseal(const io::SiteKey& key, io::ByteView sealed) {
 }  // namespace
 
 Site::Site(const config::Cluster& cluster, const config::Client& client, io::SiteKey key)
-    : cluster_(cluster),
-      client_(client),
-      key_(key),
-      data_(client, cluster),
-      fingerprint_(key_.tag(data_.fingerprint())) {
+    : cluster_(cluster), client_(client), key_(key), data_(client, cluster) {
+  if (!cluster.completion.references.empty()) distances_.emplace(data_, client, cluster);
+  fingerprint_ = key_.tag(distances_ ? distances_->fingerprint(data_.fingerprint()) : data_.fingerprint());
   require_writable(cluster.job.output / client.name);
 }
 
@@ -53,10 +52,14 @@ Matrix Site::draw_sample(const Agreement& agreement) {
   return math::sample_rows(features(agreement), agreement.sample_share, cluster_.job.seed);
 }
 
+std::uint64_t Site::references_mark() const { return io::checksum(io::pack(distances_->references.distances)); }
+
 messages::Contribution Site::answer(const messages::Contribute& request) {
   const Agreement agreement = open(request.pact);
   messages::Contribution contribution{fingerprint_, data_.rows()};
-  if (agreement.step == Step::columns) {
+  if (distances_) {
+    contribution.sealed = key_.seal(io::pack(references_mark()));
+  } else if (agreement.step == Step::columns) {
     contribution.sealed = key_.seal(io::pack(data_.survey()));
   } else if (agreement.step == Step::scaling) {
     sample_ = draw_sample(agreement);
@@ -75,7 +78,12 @@ messages::Contribution Site::answer(const messages::Contribute& request) {
 
 messages::Pact Site::answer(const messages::Conclude& request) const {
   Agreement agreement = open(request.pact);
-  if (agreement.step == Step::columns) {
+  if (distances_) {
+    for (const io::Bytes& sealed : request.sealed)
+      if (unseal<std::uint64_t>(key_, sealed) != references_mark())
+        throw InputError("the sites' copies of {} differ; give all of them the same file", distances_->references.file);
+    agreement.settle_references(distances_->references.distances, cluster_);
+  } else if (agreement.step == Step::columns) {
     std::vector<io::Survey> surveys;
     for (const io::Bytes& sealed : request.sealed) surveys.push_back(unseal<io::Survey>(key_, sealed));
     agreement.for_curve = request.for_curve;
@@ -96,12 +104,18 @@ messages::Positions Site::answer(const messages::Locate& request) {
     throw std::runtime_error("the anchors are not agreed yet");
   sample_.resize(0, 0);
   sample_for_.clear();
-  return {math::coordinates(features(agreement), agreement.scaling, agreement.basis), data_.labels()};
+  messages::Positions positions = distances_ ? locate(*distances_, agreement, cluster_.completion)
+                                             : locate(features(agreement), agreement, cluster_.completion);
+  if (!cluster_.completion.anchors)
+    forget_anchors(positions, io::checksum(io::as_bytes(client_.name), cluster_.job.seed));
+  positions.labels = data_.labels();
+  return positions;
 }
 
 messages::RankCurve Site::answer(const messages::MeasureRanks& request) {
   const Agreement agreement = open(request.pact);
   if (agreement.step != Step::complete) throw std::runtime_error("the axes are not agreed yet");
+  if (distances_) return {{}, agreement.basis.cols()};
   // Other rows than those that the axes were taken from.
   Matrix rows =
       math::sample_rows(features(agreement), std::min(1.0, 3000 / double(data_.rows())), cluster_.job.seed + 1);

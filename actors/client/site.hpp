@@ -1,6 +1,7 @@
 #pragma once
 
 #include "actors/client/agreement.hpp"
+#include "io/distances/distance_files.hpp"
 #include "messages/errands.hpp"
 
 namespace labelmesh::actors {
@@ -24,11 +25,13 @@ class Site {
   Agreement open(const messages::Pact& pact) const;
   const math::Features& features(const Agreement& agreement);
   Matrix draw_sample(const Agreement& agreement);
+  std::uint64_t references_mark() const;
 
   const config::Cluster& cluster_;
   const config::Client& client_;
   io::SiteKey key_;
   io::SiteData data_;
+  std::optional<io::SiteDistances> distances_;  ///< if that is what its rows hold
   std::uint64_t fingerprint_;
 
   // Kept between requests, as long as the agreement that they were made for holds.

@@ -14,7 +14,8 @@ void check_early(JobContext& job, const Completion& completion) {
   for (const auto& site : completion.labels) size.site_rows.push_back(site.site_rows);
   require_memory(job.cluster, size);
   for (const std::string& note : classes.notes) job.summary["notes"].push_back(note);
-  job.summary.update({{"rows", completion.points.rows()}, {"rank", completion.points.cols()}, {"classes", classes.names}});
+  job.summary.update(
+      {{"rows", completion.points.rows()}, {"rank", completion.points.cols()}, {"classes", classes.names}});
 }
 
 }  // namespace
@@ -23,20 +24,24 @@ void check_job(const config::Cluster& cluster) {
   if (cluster.site_names().empty())
     throw InputError("{} has no site; give at least one [[client]] a data file", cluster.file.string());
   const bool dense = cluster.graph.kind == config::GraphKind::dense;
-  if ((dense || cluster.completion.method == config::CompletionMethod::descent) && cluster.coding.scheme != config::Scheme::local &&
+  if ((dense || cluster.completion.method == config::CompletionMethod::descent) &&
+      cluster.coding.scheme != config::Scheme::local &&
       std::ranges::none_of(cluster.clients, [&](const auto& client) { return cluster.may_compute(client, true); }))
-    throw InputError(R"({}: {} shows its holders the distances between all sites' rows, and sites could rebuild each other's )"
-                     R"(rows from them. Add workers ([[client]] tables without data), set coding.scheme = "local", or )"
-                     R"(allow it with privacy.sites_see = "geometry")",
-                     cluster.file.string(), dense ? "a share of the dense graph" : "a share of descent completion");
+    throw InputError(
+        R"({}: {} shows its holders the distances between all sites' rows, and sites could rebuild each other's )"
+        R"(rows from them. Add workers ([[client]] tables without data), set coding.scheme = "local", or )"
+        R"(allow it with privacy.sites_see = "geometry")",
+        cluster.file.string(), dense ? "a share of the dense graph" : "a share of descent completion");
 }
 
 Outcome build_graph(JobContext& job) {
   Outcome outcome;
   outcome.completion = job.stage("completion", [&] {
     auto contributions = greet_sites(job);
-    return job.checkpointed<Completion>("completion", [&] { return complete(job, agree(job, std::move(contributions))); });
+    return job.checkpointed<Completion>("completion",
+                                        [&] { return complete(job, agree(job, std::move(contributions))); });
   });
+  describe(job, *outcome.completion);
   check_early(job, *outcome.completion);
   outcome.neighbourhood = job.stage("graph", [&] {
     return job.checkpointed<Neighbourhood>("graph", [&] { return connect(job, outcome.completion->points); });

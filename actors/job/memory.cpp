@@ -25,6 +25,21 @@ double local_copies(const config::Cluster& cluster, bool geometry) {
   return local / std::max(1.0, cluster.coding.k ? double(*cluster.coding.k) : usual);
 }
 
+/// The server holds T, and the triangles that it came as. Different sites' blocks do not overlap in a share, so an MDS
+/// code holds each up to n − k + 1 times. L-BFGS and the products take a score of matrices like V.
+double descent_numbers(const config::Cluster& cluster, double in_factor, double in_blocks) {
+  double copies = local_copies(cluster, true);
+  if (cluster.coding.scheme == config::Scheme::mds) {
+    const auto holders = double(
+        std::ranges::count_if(cluster.clients, [&](const auto& each) { return cluster.may_compute(each, true); }));
+    const double k = std::min(
+        holders, cluster.coding.k ? double(*cluster.coding.k) : holders - std::max(1.0, std::floor(holders / 8)));
+    if (k >= 1) copies *= std::max(1.0, k * (holders - k + 1) / holders);
+  }
+  const double at_sites = cluster.completion.references.empty() ? 0.5 : 1.5;
+  return in_blocks * (1.5 + at_sites + copies) + 24 * in_factor;
+}
+
 }  // namespace
 
 double memory_needed(const config::Cluster& cluster, const JobSize& size) {
@@ -39,7 +54,7 @@ double memory_needed(const config::Cluster& cluster, const JobSize& size) {
   double numbers = rows * (3 * rank + 5 * 3 * double(cluster.graph.neighbours) + 12 * double(size.classes));
   if (cluster.graph.kind == config::GraphKind::dense) numbers += rows * rows * local_copies(cluster, true);
   if (cluster.completion.method == config::CompletionMethod::descent)
-    numbers += in_blocks * (2 + 2 * local_copies(cluster, true));
+    numbers += descent_numbers(cluster, rows * rank, in_blocks);
   return numbers * sizeof(float);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "actors/job/context.hpp"
+#include "math/completion/descent.hpp"
 #include "math/decision/decision.hpp"
 #include "math/graph/graph.hpp"
 
@@ -11,6 +12,7 @@ namespace labelmesh::actors {
 struct Completion {
   Matrix points;
   std::vector<io::SiteLabels> labels;  ///< of each site
+  math::DescentSummary descent;
 };
 
 /// The graph. Its nodes are the different rows, ordered so that neighbours sit together.
@@ -36,6 +38,9 @@ messages::Pact agree(JobContext& job, std::vector<messages::Contribution> contri
 
 /// Step 2.
 Completion complete(JobContext& job, const messages::Pact& pact);
+
+/// Adds how the completion went to the summary.
+void describe(JobContext& job, const Completion& completion);
 
 /// Step 3.
 Neighbourhood connect(JobContext& job, const Matrix& points);

@@ -5,7 +5,7 @@
 namespace labelmesh::tools {
 namespace {
 
-Score score_site(const std::filesystem::path& truth_file, const std::filesystem::path& result_file, config::Task task) {
+Score score_file(const std::filesystem::path& truth_file, const std::filesystem::path& result_file, config::Task task) {
   const io::Table truth(io::InputFile(truth_file), {});
   if (!exists(result_file) || last_write_time(result_file) < last_write_time(truth_file))
     throw InputError("{} is absent or older than the trial; run labelmesh run on the trial's cluster.toml first",
@@ -34,18 +34,25 @@ Score score_site(const std::filesystem::path& truth_file, const std::filesystem:
 
 }  // namespace
 
+Score score_site(const config::Cluster& trial, const std::string& site) {
+  Score score = score_file(trial.file.parent_path() / "truth" / (site + ".csv"), trial.job.output / site / "labels.csv",
+                           trial.job.task);
+  score.site = site;
+  return score;
+}
+
+void TrialScore::add(const Score& site) {
+  sites.push_back(site);
+  total.rows += site.rows;
+  total.correct += site.correct;
+  total.unreached += site.unreached;
+  total.squared_error += site.squared_error;
+}
+
 TrialScore score_trial(const std::filesystem::path& folder) {
   const auto cluster = config::load_cluster(folder / "cluster.toml");
   TrialScore trial{cluster.job.task};
-  for (const auto& name : cluster.site_names()) {
-    Score& site = trial.sites.emplace_back(
-        score_site(folder / "truth" / (name + ".csv"), cluster.job.output / name / "labels.csv", trial.task));
-    site.site = name;
-    trial.total.rows += site.rows;
-    trial.total.correct += site.correct;
-    trial.total.unreached += site.unreached;
-    trial.total.squared_error += site.squared_error;
-  }
+  for (const auto& name : cluster.site_names()) trial.add(score_site(cluster, name));
   return trial;
 }
 

@@ -64,7 +64,12 @@ struct TrialScore {
   config::Task task;
   Score total;
   std::vector<Score> sites;
+
+  void add(const Score& site);
 };
+
+/// How the labels of a site in the cluster's output folder compare with the trial's truth.
+Score score_site(const config::Cluster& trial, const std::string& site);
 
 /// Throws an InputError if the trial in `folder` has not been run.
 TrialScore score_trial(const std::filesystem::path& folder);

@@ -10,7 +10,7 @@ constexpr float margin_to_score = 1.5F;
 class NetworkCourse final : public Course {
  public:
   NetworkCourse(const config::Cluster& cluster, const Material& material, int self)
-      : cluster_(cluster), material_(material), self_(self), is_s3vm_(cluster.train.model == config::ModelKind::s3vm) {
+      : cluster_(cluster), material_(material), is_s3vm_(cluster.train.model == config::ModelKind::s3vm) {
     const Index features = material.blank_model().schema.features;
     const auto classes = std::ssize(material.blank_model().classes);
     // Inputs have about unit variance. Wide rows repeat themselves, so their length is capped.
@@ -87,7 +87,7 @@ class NetworkCourse final : public Course {
             : train.is_second_order() ? Step::Rule::next_partial
                                       : Step::Rule::next_full,
             train.regulariser == config::Regulariser::l1 ? Step::Penalty::l1 : Step::Penalty::l2,
-            train.lambda.value_or(2),
+            train.lambda.value_or(is_s3vm_ ? 10 : 2),
             train.step,
             train.damping,
             train.decay.value_or(dgd && !train.step ? (is_linear() ? 1e-2 : 1e-3) : 0)};
@@ -97,25 +97,22 @@ class NetworkCourse final : public Course {
 
   math::PeerOptions options() const {
     const config::Train& train = cluster_.train;
-    const auto peers = static_cast<int>(material_.sites().size());
-    double rows = 0;
-    double most_rows = 0;
-    for (int peer = 0; peer < peers; ++peer) {
-      rows += double(rows_of(peer));
-      most_rows = std::max(most_rows, double(rows_of(peer)));
-    }
-    math::PeerOptions options = link_options(cluster_, 6 * most_rows * double(network_.size()));
+    std::vector<double> rows(material_.sites().size());
+    for (int peer = 0; peer < std::ssize(rows); ++peer) rows[peer] = double(rows_of(peer));
+    math::PeerOptions options = link_options(cluster_, 6 * std::ranges::max(rows) * double(network_.size()));
     options.step = step_options();
-    options.most_steps = train.rounds.value_or(train.is_second_order() ? 1000 : 10'000);
+    options.most_steps = train.rounds.value_or(train.is_second_order() ? 2000 : 10'000);
     // A network goes on fitting noise long after it has learnt what there is; a linear model has one optimum to find.
-    options.tolerance = train.tolerance.value_or(is_linear() ? 1e-5 : train.is_second_order() ? 1e-2 : 2e-3);
-    options.portion = double(rows_of(self_)) * peers / rows;
+    options.tolerance = train.tolerance.value_or(is_s3vm_                  ? 3e-4
+                                                 : is_linear()             ? 1e-5
+                                                 : train.is_second_order() ? 1e-2
+                                                                           : 2e-3);
+    options.rows = std::move(rows);
     return options;
   }
 
   const config::Cluster& cluster_;
   const Material& material_;
-  int self_;
   bool is_s3vm_;
   float gain_;
   math::Network network_;

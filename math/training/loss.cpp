@@ -74,7 +74,8 @@ Matrix Loss::curvature_root(const Matrix& outputs, std::span<const float> target
       // diag(p) − p pᵀ is the sum over classes c of p_c (p − e_c)(p − e_c)ᵀ.
       share = root(m, part);
     } else if (kind == Kind::margin && targets[m] < 0) {
-      share = 2 * sharpness * std::exp(-1.5F);
+      const float square = sharpness * std::pow(outputs(m, part) + offsets[part], 2.0F);
+      share = sharpness * std::abs(2 * square - 1) * std::exp(-square);
     } else if (kind == Kind::margin) {
       share = side(targets[m], part, root.cols()) * (outputs(m, part) + offsets[part]) < 1 ? 1 : 0;
     }

@@ -20,7 +20,7 @@ struct Loss {
   double differentiate(Matrix& outputs, std::span<const float> targets, std::span<const float> weights) const;
 
   /// Row m of the result is a vector r, such that r rᵀ summed over all `part`s, one for each output, is the weighted
-  /// second derivative at row m. For a row without a label it is a bound from above.
+  /// second derivative at row m. For a row without a label, where that may be negative, it is its size.
   Matrix curvature_root(const Matrix& outputs, std::span<const float> targets, std::span<const float> weights,
                         Index part) const;
 };

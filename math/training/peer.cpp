@@ -22,7 +22,7 @@ Peer::Peer(Cost& cost, const Topology& topology, int self, const PeerOptions& op
       options_(options),
       diameter_(topology.diameter()),
       board_(topology.peers(), news_lag(topology, options.link_loss)),
-      stepper_(cost, options.step, options.portion),
+      stepper_(cost, options.step, options.rows, self),
       memory_(std::move(start)),
       safe_weights_(memory_.weights),
       began_at_(now) {

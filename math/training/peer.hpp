@@ -11,10 +11,10 @@ namespace labelmesh::math {
 struct PeerOptions {
   StepOptions step;
   std::int64_t most_steps = 300;
-  double tolerance = 1e-2;  ///< converged: the objective moved by less than this share over 20 rounds
-  double agreement = 1e-4;  ///< agreed: neighbours' weights differ by less than this share
-  double portion = 1;       ///< this peer's share of all rows, times the number of peers
-  double link_loss = 0;     ///< the chance that a link is away in a round
+  double tolerance = 1e-2;   ///< converged: the objective moved by less than this share over 20 rounds
+  double agreement = 1e-4;   ///< agreed: neighbours' weights differ by less than this share
+  std::vector<double> rows;  ///< of each peer; empty if they have equally many
+  double link_loss = 0;      ///< the chance that a link is away in a round
   std::uint64_t seed = 1;
   double wait = 0.25;  ///< seconds that a round waits for a neighbour, beyond twice its usual length
   double grace = 5;    ///< seconds, in all, that the end waits for absent peers

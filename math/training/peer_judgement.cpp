@@ -49,7 +49,7 @@ void Peer::judge(double now) {
     turn = Trend::Turn::diverging;
   if (turn == Trend::Turn::best) safe_weights_ = memory_.weights;
   if (turn == Trend::Turn::diverging) back_off(memory_.back_offs + 1);
-  settled_ = settled_ || (trend_.is_flat(options_.tolerance) && !stepper_.is_held_back());
+  settled_ = settled_ || (trend_.is_flat(options_.tolerance * stepper_.pace()) && !stepper_.is_held_back());
 
   // Steps that some peer missed are made up, should it return.
   const bool whole = board_.absent().empty();

@@ -39,8 +39,13 @@ Vector minimise_surrogate(Curvature& curvature, float scale, float damping, cons
   return move;
 }
 
-Stepper::Stepper(Cost& cost, const StepOptions& options, double portion)
-    : cost_(cost), options_(options), portion_(static_cast<float>(portion)) {}
+Stepper::Stepper(Cost& cost, const StepOptions& options, const std::vector<double>& rows, int self)
+    : cost_(cost), options_(options) {
+  if (rows.empty()) return;
+  const Eigen::Map<const Eigen::ArrayXd> counts(rows.data(), std::ssize(rows));
+  portion_ = static_cast<float>(counts[self] / counts.mean());
+  mean_trust_ = static_cast<float>((counts / counts.mean()).min(1.0).mean());
+}
 
 Vector Stepper::step(const Point& point) {
   Vector next = options_.rule == StepOptions::Rule::dgd ? descend(point) : approximate(point);
@@ -82,8 +87,9 @@ Vector Stepper::descend(const Point& point) {
 Vector Stepper::approximate(const Point& point) {
   if (portion_ == 0) return point.weights;
   // The own rows stand for all peers' rows. A peer with few knows the curvature less well, and steps less far.
+  // One with many is scaled only halfway, as its own move shows in its tracker before the others dilute it.
   const float trust = std::min(portion_, 1.0F);
-  const float scale = float(point.peers) / trust;
+  const float scale = float(point.peers) / std::min(portion_, std::sqrt(portion_));
   EvenCurvature none(0);
   const bool partial = options_.rule == StepOptions::Rule::next_partial;
   Curvature& curvature = partial ? cost_.curvature(point.weights) : none;
@@ -97,7 +103,8 @@ Vector Stepper::approximate(const Point& point) {
   const Vector move =
       trust * static_cast<float>(options_.step.value_or(curvature.reach())) / shortening(point) *
       minimise_surrogate(curvature, scale, state.damping, float(point.peers) * point.tracker, point.weights, options_);
-  last_length_ = move.norm();
+  // What should be left of the step after averaging. Rough curvatures disagree on it even where all is well.
+  last_length_ = std::sqrt(2 * curvature.reach()) * mean_trust_ / trust * move.norm();
   return point.weights + move;
 }
 
@@ -111,7 +118,7 @@ void Stepper::adapt_damping(const Point& point, float scale, float mean_curvatur
   // A step that the neighbours mostly undid counts as a turn.
   const Vector move = point.weights - last_weights_;
   if (drift_.size() == 0) drift_.setZero(move.size());
-  drift_ = 0.8F * drift_ + move / std::max({move.norm(), 0.75F * last_length_, 1e-30F});
+  drift_ = 0.8F * drift_ + move / std::max({move.norm(), last_length_, 1e-30F});
   path_ = 0.8F * path_ + 1;
   const float straightness = drift_.norm() / path_;
   state.damping *= std::exp((straight_enough - straightness) / 2);

@@ -48,8 +48,8 @@ class Stepper {
     float common_damping;  ///< the largest of all peers
   };
 
-  /// `portion` is this peer's share of all peers' rows, times the number of peers.
-  Stepper(Cost& cost, const StepOptions& options, double portion);
+  /// `rows` holds the number of each peer's rows; it may be empty if they are equal.
+  Stepper(Cost& cost, const StepOptions& options, const std::vector<double>& rows, int self);
 
   /// z: the weights after the local step.
   Vector step(const Point& point);
@@ -58,6 +58,9 @@ class Stepper {
 
   /// Whether steps are much shorter than of late, so that a flat objective says nothing about convergence.
   bool is_held_back() const { return state.damping > 3 * lowest_ && lowest_ > 0; }
+
+  /// Below 1 where peers with few rows dilute the others' steps, so that the objective falls more slowly.
+  float pace() const { return mean_trust_; }
 
   State state;
 
@@ -71,7 +74,8 @@ class Stepper {
 
   Cost& cost_;
   StepOptions options_;
-  float portion_;
+  float portion_ = 1;     ///< the own rows, over the mean of all peers
+  float mean_trust_ = 1;  ///< the mean portion, with each cut off at 1
   Vector last_weights_;
   Vector last_gradient_;
   float last_length_ = 0;  ///< of the local step

@@ -227,7 +227,7 @@ def semi(args: argparse.Namespace) -> None:
     }
     for name, load in sets.items():
         for model, solve in (("s3vm", pooled_s3vm), ("laprls", pooled_laprls)):
-            errors = []
+            errors, rounds = [], []
             for seed in range(3):
                 task = load(seed)
                 given = hide_labels(task.y, 10, seed)
@@ -236,7 +236,8 @@ def semi(args: argparse.Namespace) -> None:
                 scaling = json.loads((cluster.folder / "out/site0/model.json").read_text())["scaling"]
                 x, test_x = ((rows - np.array(scaling["centre"])) * scaling["factor"] for rows in (task.x, task.test_x))
                 errors.append([cluster.test_error(), task.error(solve(x, given, test_x))])
-            print("{}, {}: 5 peers {:.2%}, pooled {:.2%}".format(name, model, *(1 - np.mean(errors, 0))))
+                rounds.append(cluster.summary()["rounds"])
+            print("{}, {}: 5 peers {:.2%}, pooled {:.2%}".format(name, model, *(1 - np.mean(errors, 0))), rounds)
 
 
 def kill(args: argparse.Namespace) -> None:

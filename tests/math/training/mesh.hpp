@@ -13,14 +13,12 @@ class Mesh {
  public:
   static constexpr double tick = 1e-3;
 
-  Mesh(std::vector<math::Cost*> costs, math::Topology topology, const math::PeerOptions& options, const Vector& start,
-       std::vector<double> portions = {})
+  Mesh(std::vector<math::Cost*> costs, math::Topology topology, math::PeerOptions options, const Vector& start)
       : peers(costs.size()),
         frozen(costs.size()),
         costs_(std::move(costs)),
         topology_(std::move(topology)),
-        options_(options),
-        portions_(std::move(portions)) {
+        options_(std::move(options)) {
     for (int peer = 0; peer < topology_.peers(); ++peer) revive(peer, {start});
   }
 
@@ -32,7 +30,6 @@ class Mesh {
   }
 
   void revive(int peer, const math::Peer::Memory& memory) {
-    if (!portions_.empty()) options_.portion = portions_[peer];
     peers[peer] = std::make_unique<math::Peer>(*costs_[peer], topology_, peer, options_, memory, now);
     for (const int other : topology_.neighbours(peer))
       if (peers[other]) {
@@ -99,7 +96,6 @@ class Mesh {
   std::vector<math::Cost*> costs_;
   math::Topology topology_;
   math::PeerOptions options_;
-  std::vector<double> portions_;
   std::multimap<double, Letter> in_flight_;
   math::Random random_{7};
 };

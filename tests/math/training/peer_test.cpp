@@ -106,6 +106,18 @@ BOOST_AUTO_TEST_CASE(peers_stop_in_the_same_round) {
   for (const auto& peer : mesh.peers) BOOST_TEST(peer->memory().round == mesh.peers[0]->memory().round);
 }
 
+BOOST_AUTO_TEST_CASE(one_peer_with_all_rows_among_empty_ones_does_as_well_as_alone) {
+  const SplitProblem problem(1, small_network);
+  NetworkCost empty(small_network, {}, {Matrix(0, 5)});
+  Mesh alone(problem.costs, Topology::ring(1), {.most_steps = 1000}, small_network.start(1));
+  Mesh mesh({problem.costs[0], &empty, &empty, &empty, &empty}, Topology::ring(5),
+            {.most_steps = 1000, .rows = {60, 0, 0, 0, 0}}, small_network.start(1));
+  BOOST_REQUIRE(alone.run() && mesh.run());
+  BOOST_TEST((mesh.peers[2]->verdict() == Verdict::converged));
+  BOOST_TEST(mesh.peers[2]->board().objective(mesh.peers[2]->memory().back_offs)->now <
+             1.1 * alone.peers[0]->status().objective);
+}
+
 BOOST_AUTO_TEST_CASE(running_out_of_rounds_is_not_called_convergence) {
   const SplitProblem problem(3, small_network);
   Mesh mesh(problem.costs, Topology::ring(3), {.most_steps = 5}, small_network.start(1));

@@ -17,17 +17,24 @@ SparseMatrix Aggregates::members() const {
 }
 
 Aggregates aggregate(const SparseMatrix& weights, std::span<const std::uint8_t> left_out) {
-  // Each node joins its strongest neighbour. A group is then a tree of strongest edges, which never crosses a weak cut.
+  // A group is a shallow tree of strong edges: it crosses no weak cut, and stays short even along a path.
+  constexpr std::uint8_t deepest = 2;
   const Index nodes = weights.rows();
   const auto takes_part = [&](RowId node) { return left_out.empty() || !left_out[node]; };
   Aggregates groups{std::vector<RowId>(nodes, Aggregates::none)};
+  std::vector<std::uint8_t> depth(nodes);
   for (RowId node = 0; node < nodes; ++node) {
     if (!takes_part(node) || groups.of_node[node] != Aggregates::none || weights.row(node).empty()) continue;
     Entry strongest{node, 0};
     for (const Entry& edge : weights.row(node))
-      if (edge.value > strongest.value && takes_part(edge.column)) strongest = edge;
+      if (const float pull = depth[edge.column] < deepest ? edge.value : edge.value / 3;
+          pull > strongest.value && takes_part(edge.column))
+        strongest = {edge.column, pull};
     RowId& theirs = groups.of_node[strongest.column];
-    if (theirs == Aggregates::none) theirs = groups.count++;
+    if (theirs == Aggregates::none)
+      theirs = groups.count++;
+    else
+      depth[node] = std::min<int>(deepest, depth[strongest.column] + 1);
     groups.of_node[node] = theirs;
   }
   return groups;

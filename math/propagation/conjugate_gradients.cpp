@@ -34,7 +34,7 @@ class ConjugateGradients {
   void restart(Matrix residual) {
     residual_ = std::move(residual);
     direction_ = preconditioned();
-    error_ = relative_size(system_, column_dots(direction_, direction_), x_);
+    error_ = std::max(relative_size(system_, column_dots(direction_, direction_), x_), error_);
   }
 
   /// The flexible form, which takes the best step along any direction and so lets the direction be rounded.
@@ -52,9 +52,10 @@ class ConjugateGradients {
     const VectorD squares = column_dots(direction_, direction_);
     narrow_ = (energy.array() >= 1e-4 * squares.array()).all();
 
-    // Each of the last step and the next correction can be small by chance.
+    // Each of the last step and the next correction can be small by chance. And the more rounds it has taken so far,
+    // the more steps of that size are still to come.
     const Matrix correction = preconditioned();
-    const VectorD moved = squares.array() * length.array().square();
+    const VectorD moved = squares.array() * (length * std::max(1.0, double(rounds_) / 12)).array().square();
     error_ = relative_size(system_, moved.cwiseMax(column_dots(correction, correction)), x_);
     blend_columns(direction_, -ratio(column_dots(correction, image), energy), correction, ones);
     ++rounds_;

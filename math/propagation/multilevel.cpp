@@ -18,8 +18,9 @@ constexpr float overshoot = 1.3F;
 /// The identity and the coarse correction are added, so both count the modes in between.
 constexpr double coarse_weight = 0.7;
 
-/// Groups are merged this often before the first coarse level, which makes it about a hundredth of the graph.
-constexpr int first_merges = 2;
+/// Groups are merged until the first coarse graph has at most this share of the edges, so that the clients' products
+/// stay the bulk of the work.
+constexpr double coarse_share = 0.08;
 
 /// A Laplacian with leaks: (A x)ᵢ = leakᵢ xᵢ + Σ wᵢⱼ (xᵢ − xⱼ). Groups of its nodes form one again.
 struct LeakyGraph {
@@ -97,7 +98,8 @@ Multilevel::Multilevel(const SparseMatrix& weights, const Vector& degree, double
       for (const Entry& edge : weights.row(node)) leak[edge.column] += edge.value;
   Aggregates groups = aggregate(weights, fixed);
   LeakyGraph graph = coarsened(weights, leak, groups);
-  for (int merge = 0; merge < first_merges && groups.count > solved_directly; ++merge) {
+  while (groups.count > solved_directly &&
+         double(graph.weights.entries.size()) > std::max(2e4, coarse_share * double(weights.entries.size()))) {
     const Aggregates larger = aggregate(graph.weights);
     graph = coarsened(graph.weights, graph.leak, larger);
     for (RowId& group : groups.of_node)

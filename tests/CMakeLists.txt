@@ -1,12 +1,11 @@
 find_package(Boost REQUIRED COMPONENTS unit_test_framework)
 find_package(rapidcheck REQUIRED)
-find_package(hwy REQUIRED)
 find_package(CAF REQUIRED)
 find_package(OpenSSL 3 REQUIRED)
 
 add_library(test_support OBJECT)
 labelmesh_add_sources(test_support ${CMAKE_CURRENT_SOURCE_DIR}/support)
-target_link_libraries(test_support PUBLIC labelmesh::io hwy::hwy Boost::unit_test_framework rapidcheck)
+target_link_libraries(test_support PUBLIC labelmesh::io Boost::unit_test_framework rapidcheck)
 target_compile_definitions(test_support PUBLIC LABELMESH_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                                                LABELMESH_PROGRAM="${PROJECT_BINARY_DIR}/labelmesh")
 target_compile_options(test_support PUBLIC -O1)

@@ -10,18 +10,28 @@ namespace {
 /// Below this many points, sending them takes longer than searching them.
 constexpr Index least_points_to_share = 20'000;
 
+float choose_reach(JobContext& job, const math::NeighbourSearch& search) {
+  const math::Reach reach = search.choose_reach();
+  job.summary["graph"].update({{"recall", reach.recall}, {"compared", std::lround(reach.compared)}});
+  return reach.value;
+}
+
 class SharedSearch {
  public:
   SharedSearch(JobContext& job, const math::Cells& cells, std::vector<std::string> workers)
-      : job_(job), cells_(cells), workers_(std::move(workers)),
-        tiles_(split_tile(cells, {0, cells.count()}, std::clamp<Index>(cells.points.rows() / (16 * std::ssize(workers_)), 2048, 32768))),
+      : job_(job),
+        cells_(cells),
+        workers_(std::move(workers)),
+        tiles_(split_tile(cells, {0, cells.count()},
+                          std::clamp<Index>(cells.points.rows() / (16 * std::ssize(workers_)), 2048, 32768))),
         board_(tiles_.size()) {}
 
   math::Candidates run() {
     const Index neighbours = job_.cluster.graph.neighbours;
-    for (const auto& worker : workers_) open_[job_.crew.ask(worker, {.request = messages::LoadCells{id_, cells_, neighbours}}, false)] = {worker};
+    for (const auto& worker : workers_)
+      open_[job_.crew.ask(worker, {.request = messages::LoadCells{id_, cells_, neighbours}}, false)] = {worker};
     const math::NeighbourSearch own(cells_, neighbours);
-    reach_ = own.choose_reach();
+    reach_ = choose_reach(job_, own);
     found_.resize(cells_.points.rows(), own.neighbours());
 
     // The server steps in when nothing has come for a while, and goes on for as long as that lasts.
@@ -60,7 +70,8 @@ class SharedSearch {
       // Two at a time, so that it has the next while its answer travels.
       hand_out(worker);
       hand_out(worker);
-    } else if (const auto* found = std::get_if<messages::Found>(&answered.reply); found && is_sound(found->neighbours, *tile)) {
+    } else if (const auto* found = std::get_if<messages::Found>(&answered.reply);
+               found && is_sound(found->neighbours, *tile)) {
       store(worker, *tile, found->neighbours);
       hand_out(worker);
     }
@@ -73,7 +84,9 @@ class SharedSearch {
     for (Index i = 0; i < found.rows(); ++i)
       for (const math::Candidate each : found.row(i)) {
         const RowId point = math::point_of(each);
-        if (point >= found_.rows() || point == first + i || each > found(i, found.cols() - 1) || each >= math::no_candidate) return false;
+        if (point >= found_.rows() || point == first + i || each > found(i, found.cols() - 1) ||
+            each >= math::no_candidate)
+          return false;
         if (i % 64 != 0) continue;
         const auto query = cells_.points.row(first + i);
         const float exact = (query - cells_.points.row(point)).squaredNorm();
@@ -104,9 +117,10 @@ class SharedSearch {
 
 math::Candidates find_neighbours(JobContext& job, const math::Cells& cells) {
   if (cells.points.rows() >= least_points_to_share && job.cluster.coding.scheme != config::Scheme::local)
-    if (auto workers = job.crew.searchers(); !workers.empty()) return SharedSearch(job, cells, std::move(workers)).run();
+    if (auto workers = job.crew.searchers(); !workers.empty())
+      return SharedSearch(job, cells, std::move(workers)).run();
   const math::NeighbourSearch search(cells, job.cluster.graph.neighbours);
-  return search.search({0, cells.count()}, search.choose_reach());
+  return search.search({0, cells.count()}, choose_reach(job, search));
 }
 
 }  // namespace labelmesh::actors

@@ -27,7 +27,7 @@ Aggregates aggregate(const SparseMatrix& weights, std::span<const std::uint8_t> 
     if (!takes_part(node) || groups.of_node[node] != Aggregates::none || weights.row(node).empty()) continue;
     Entry strongest{node, 0};
     for (const Entry& edge : weights.row(node))
-      if (const float pull = depth[edge.column] < deepest ? edge.value : edge.value / 3;
+      if (const float pull = depth[edge.column] < deepest ? edge.value : edge.value / 1.5F;
           pull > strongest.value && takes_part(edge.column))
         strongest = {edge.column, pull};
     RowId& theirs = groups.of_node[strongest.column];

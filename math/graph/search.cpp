@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "math/columns.hpp"
 #include "math/parallel.hpp"
 
 namespace labelmesh::math {
@@ -13,10 +14,12 @@ constexpr Index most_cells_per_point = 18;
 /// Up to this many cells, the search is exact.
 constexpr Index few_cells = 40;
 
-float order_statistic(std::vector<float>& values, Index rank) {
-  if (rank >= std::ssize(values)) return INFINITY;
-  std::nth_element(values.begin(), values.begin() + rank, values.end());
-  return values[rank];
+constexpr Index trial_points = 192;
+
+float order_statistic(Matrix values, Index rank) {
+  if (rank >= values.size()) return INFINITY;
+  std::nth_element(values.data(), values.data() + rank, values.data() + values.size());
+  return values.data()[rank];
 }
 
 }  // namespace
@@ -44,37 +47,49 @@ Matrix NeighbourSearch::reach_needed(Index cell, const MatrixView& points, std::
   return needed;
 }
 
-float NeighbourSearch::choose_reach() const {
-  if (cells_.count() <= few_cells) return 1;
-  constexpr Index trials = 64;
-  std::vector<float> for_neighbours;
-  std::vector<float> for_cells;
-  Index queries = 0;
-  for (Index trial = 0; trial < trials; ++trial) {
-    const auto cell_of = [&](RowId point) {
-      return std::ranges::upper_bound(cells_.starts, point) - cells_.starts.begin() - 1;
-    };
-    const Index cell = cell_of(cells_.points.rows() * trial / trials);
-    const auto points = cells_.points.middleRows(cells_.starts[cell], std::min<Index>(6, cells_.size(cell)));
-    const auto rows = row_range(0, points.rows());
-    const auto near = cells_.near.row(cell);
-    Candidates best = Candidates::Constant(points.rows(), neighbours_ + 1, no_candidate);
-    targets_[cell].offer(points, rows, cells_.starts[cell], best);
-    const Matrix needed = reach_needed(cell, points, rows, best);
-    for (const RowId other : near.tail(near.size() - 1))
-      targets_[other].offer(points, rows, cells_.starts[other], best);
+Reach NeighbourSearch::choose_reach() const {
+  const Index size = cells_.points.rows();
+  if (neighbours_ == 0) return {};
+  const auto cell_of = [&](RowId point) {
+    return std::ranges::upper_bound(cells_.starts, point) - cells_.starts.begin() - 1;
+  };
+  std::vector<RowId> chosen(std::min(size, trial_points));
+  for (Index i = 0; i < std::ssize(chosen); ++i) chosen[i] = size * i / std::ssize(chosen);
+  const Matrix queries = gather_rows(cells_.points, chosen);
+
+  // Search exactly, and note the reach at which each near cell, and each true neighbour, comes in.
+  Candidates best = Candidates::Constant(queries.rows(), neighbours_ + 1, no_candidate);
+  Matrix for_cells(queries.rows(), cells_.near.cols());
+  Matrix for_neighbours(queries.rows(), neighbours_);
+  parallel_for(queries.rows(), trial_points / 2, [&](Index first, Index count) {
+    const auto rows = row_range(first, count);
+    for (const RowId& i : rows) {
+      const Index cell = cell_of(chosen[i]);
+      targets_[cell].offer(queries, {&i, 1}, cells_.starts[cell], best);
+      for_cells.row(i) = reach_needed(cell, queries, {&i, 1}, best);
+      best.row(i).setConstant(no_candidate);
+    }
+    for (Index cell = 0; cell < cells_.count(); ++cell) targets_[cell].offer(queries, rows, cells_.starts[cell], best);
     for (const RowId i : rows)
-      for (const Candidate found : best.row(i).tail(neighbours_))
-        for_neighbours.push_back(
-            needed(i, std::find(near.begin(), near.end(), cell_of(point_of(found))) - near.begin()));
-    for_cells.insert(for_cells.end(), needed.data(), needed.data() + needed.size());
-    queries += points.rows();
+      for (Index e = 0; e < neighbours_; ++e) {
+        const auto near = cells_.near.row(cell_of(chosen[i]));
+        const Index place = std::find(near.begin(), near.end(), cell_of(point_of(best(i, e + 1)))) - near.begin();
+        for_neighbours(i, e) = place < near.size() ? for_cells(i, place) : INFINITY;
+      }
+  });
+
+  // Where an exact search costs little, as for few points or few dimensions, it is the better choice.
+  const Index budget = queries.rows() * most_cells_per_point;
+  float reach = 1;
+  if (cells_.count() > few_cells && order_statistic(for_cells, budget / 3) < 1) {
+    const float enough = order_statistic(for_neighbours, Index(wanted_recall * double(for_neighbours.size())));
+    reach = std::clamp(std::min(enough, order_statistic(for_cells, budget)), 0.02F, 1.0F);
   }
-  const float affordable = order_statistic(for_cells, queries * most_cells_per_point);
-  // Where an exact search costs little, as in few dimensions, it is the better choice.
-  if (order_statistic(for_cells, queries * most_cells_per_point / 3) >= 1) return 1;
-  const float enough = order_statistic(for_neighbours, Index(wanted_recall * double(for_neighbours.size())));
-  return std::clamp(std::min(enough, affordable), 0.02F, 1.0F);
+  Index compared = 0;
+  for (Index i = 0; i < for_cells.rows(); ++i)
+    for (Index j = 0; j < for_cells.cols(); ++j)
+      compared += for_cells(i, j) <= reach ? cells_.size(cells_.near(cell_of(chosen[i]), j)) : 0;
+  return {reach, (for_neighbours.array() <= reach).cast<double>().mean(), double(compared) / double(queries.rows())};
 }
 
 std::vector<SearchTile> split_tile(const Cells& cells, SearchTile tile, Index rows) {

@@ -14,6 +14,13 @@ struct SearchTile {
 /// Cuts a tile into tiles of about `rows` points.
 std::vector<SearchTile> split_tile(const Cells& cells, SearchTile tile, Index rows);
 
+/// How far a search looks, and what that gives on a sample that was searched exactly.
+struct Reach {
+  float value = 1;
+  double recall = 1;
+  double compared = 0;  ///< distances for each point
+};
+
 /// Finds each point's nearest points. A point is compared with its own cell, and then with each near cell whose
 /// border lies within `reach` times the distance of its farthest neighbour so far. A reach of 1 misses nothing in the
 /// near cells. In many dimensions far less serves, as few neighbours lie straight across a border.
@@ -23,7 +30,7 @@ class NeighbourSearch {
   NeighbourSearch(const Cells& cells, Index neighbours);
 
   /// The least reach that finds nearly all neighbours of a sample, within a budget of comparisons.
-  float choose_reach() const;
+  Reach choose_reach() const;
 
   /// A row for each point of the tile: its neighbours, itself left out. It runs on all threads.
   Candidates search(SearchTile tile, float reach) const;

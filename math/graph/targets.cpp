@@ -20,11 +20,11 @@ void Targets::in_batches(const MatrixView& points, std::span<const RowId> rows, 
   // A batch and its distances stay in the first-level cache.
   constexpr std::size_t batch = 24;
   Matrix centred(batch, factors_.rows());
-  Matrix distances(batch, (factors_.columns() + 15) / 16 * 16);
+  Matrix distances = Matrix::Zero(batch, (factors_.columns() + row_padding - 1) / row_padding * row_padding);
   for (std::size_t first = 0; first < rows.size(); first += batch) {
     const auto some = rows.subspan(first, std::min(batch, rows.size() - first));
     auto found = distances.topLeftCorner(std::ssize(some), factors_.columns());
-    centre_rows(points, some, centre_.data(), centred);
+    centre_rows(points, rows.subspan(first), centre_.data(), centred.topRows(std::ssize(some)));
     multiply(centred.topRows(std::ssize(some)), factors_, found);
     use(first, some, found);
   }
@@ -43,13 +43,8 @@ void Targets::offer(const MatrixView& points, std::span<const RowId> rows, RowId
 }
 
 std::vector<RowId> Targets::nearest(const MatrixView& points, std::span<const RowId> rows) const {
-  Candidates best = Candidates::Constant(std::ssize(rows), 1, make_candidate(INFINITY, 0));
-  const auto places = row_range(0, best.rows());
-  in_batches(points, rows, [&](Index first, auto some, const MatrixView& found) {
-    keep_nearest(found, 0, std::span(places).subspan(first, some.size()), best);
-  });
   std::vector<RowId> targets(rows.size());
-  std::transform(best.data(), best.data() + best.size(), targets.begin(), point_of);
+  in_batches(points, rows, [&](Index first, auto, const MatrixView& found) { place_of_least(found, &targets[first]); });
   return targets;
 }
 

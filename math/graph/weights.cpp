@@ -28,6 +28,10 @@ SparseMatrix neighbour_weights(const Candidates& neighbours) {
     for (Index i = first; i < first + some; ++i)
       for (Index e = 0; e < count; ++e) {
         const RowId j = point_of(neighbours(i, e));
+        const Index soon = point_of(neighbours(std::min(i + 2, nodes - 1), e));
+        __builtin_prefetch(&neighbours(soon, 0));
+        __builtin_prefetch(&neighbours(soon, count - 1));
+        __builtin_prefetch(&directed(soon, count / 2));
         Index place = -1;
         for (Index f = 0; f < count; ++f) place += (f + 1) * (point_of(neighbours(j, f)) == i);
         back(i, e) = float(place >= 0) * directed(j, std::max<Index>(place, 0));

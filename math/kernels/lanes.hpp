@@ -8,6 +8,7 @@
 
 #include <hwy/highway.h>
 
+#include "math/kernels/dispatch.hpp"
 #include "math/types.hpp"
 
 #define LABELMESH_UNROLL _Pragma("GCC unroll 8")

@@ -126,14 +126,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace labelmesh::math {
 
-HWY_EXPORT(panel_width);
-HWY_EXPORT(multiply_packed);
-HWY_EXPORT(dot_products);
-HWY_EXPORT(sparse_product);
-
 Packed::Packed(const float* b, Index rows, Index columns, Index row_step, Index column_step)
     : rows_(rows), columns_(columns) {
-  const Index width = HWY_DYNAMIC_DISPATCH(panel_width)();
+  const Index width = LABELMESH_DISPATCH(panel_width)();
   lines_.resize((columns + width - 1) / width * width * rows / std::size(Line{}.values) + 1);
   auto* panel = reinterpret_cast<float*>(lines_.data());
   for (Index first = 0; first < columns; first += width, panel += rows * width) {
@@ -148,19 +143,19 @@ Packed Packed::of_transposed(const MatrixView& b) { return {b.data(), b.cols(), 
 const float* Packed::panels() const { return reinterpret_cast<const float*>(lines_.data()); }
 
 void multiply(const MatrixView& a, const Packed& b, MatrixSpan c, Update update) {
-  HWY_DYNAMIC_DISPATCH(multiply_packed)(a, false, b, c, update);
+  LABELMESH_DISPATCH(multiply_packed)(a, false, b, c, update);
 }
 
 void multiply_transposed(const MatrixView& a, const MatrixView& b, MatrixSpan c, Update update) {
-  HWY_DYNAMIC_DISPATCH(multiply_packed)(a, true, Packed::of(b), c, update);
+  LABELMESH_DISPATCH(multiply_packed)(a, true, Packed::of(b), c, update);
 }
 
 void add_dot_products(const MatrixView& a, const MatrixView& b, MatrixSpan c) {
-  HWY_DYNAMIC_DISPATCH(dot_products)(a, b, c);
+  LABELMESH_DISPATCH(dot_products)(a, b, c);
 }
 
 void multiply(const SparseMatrix& a, Index first, const MatrixView& b, MatrixSpan c) {
-  HWY_DYNAMIC_DISPATCH(sparse_product)(a, first, b, c);
+  LABELMESH_DISPATCH(sparse_product)(a, first, b, c);
 }
 
 Matrix product(const MatrixView& a, const Packed& b) {

@@ -49,25 +49,20 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace labelmesh::math {
 
-HWY_EXPORT(widen_bytes);
-HWY_EXPORT(scale_row);
-HWY_EXPORT(asinh_row);
-HWY_EXPORT(add_row);
-
-void widen(const std::uint8_t* from, float* to, Index count) { HWY_DYNAMIC_DISPATCH(widen_bytes)(from, to, count); }
+void widen(const std::uint8_t* from, float* to, Index count) { LABELMESH_DISPATCH(widen_bytes)(from, to, count); }
 
 void centre_and_scale(MatrixSpan& rows, const Vector& centre, const Vector& factor) {
-  for (auto row : rows.rowwise()) HWY_DYNAMIC_DISPATCH(scale_row)(row.data(), centre.data(), factor.data(), row.size());
+  for (auto row : rows.rowwise()) LABELMESH_DISPATCH(scale_row)(row.data(), centre.data(), factor.data(), row.size());
 }
 
 void scaled_asinh(MatrixSpan& rows, float inner, float outer) {
-  for (auto row : rows.rowwise()) HWY_DYNAMIC_DISPATCH(asinh_row)(row.data(), row.size(), inner, outer);
+  for (auto row : rows.rowwise()) LABELMESH_DISPATCH(asinh_row)(row.data(), row.size(), inner, outer);
 }
 
 void add_moments(const MatrixView& rows, Eigen::Ref<MatrixD> sums) {
   const auto sum = [&](Index kind) { return sums.row(kind).data(); };
   for (const auto row : rows.rowwise())
-    HWY_DYNAMIC_DISPATCH(add_row)(row.data(), row.size(), sum(0), sum(1), sum(2), sum(3));
+    LABELMESH_DISPATCH(add_row)(row.data(), row.size(), sum(0), sum(1), sum(2), sum(3));
 }
 
 }  // namespace labelmesh::math

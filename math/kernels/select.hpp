@@ -24,8 +24,15 @@ inline constexpr Candidate no_candidate = 0x7f800000'ffffffff;
 /// For each query, its nearest points so far, the nearest first.
 using Candidates = Eigen::Matrix<Candidate, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
-/// Row i of `out` becomes (q, 1, |q|²), where q is row `rows[i]` of `points` less `centre`.
+/// Row i of `out` becomes (q, 1, |q|²), where q is row `rows[i]` of `points` less `centre`. Further `rows` are
+/// fetched into the cache.
 void centre_rows(const MatrixView& points, std::span<const RowId> rows, const float* centre, MatrixSpan out);
+
+/// The next two read each row of `distances` in whole steps of this many, so its memory must reach that far.
+inline constexpr Index row_padding = 64;
+
+/// The column of the least value in each row, to within rounding.
+void place_of_least(const MatrixView& distances, RowId* places);
 
 /// Merges row i of `distances`, whose columns are the points from `first_point` on, into row `queries[i]` of `best`.
 void keep_nearest(const MatrixView& distances, RowId first_point, std::span<const RowId> queries, Candidates& best);

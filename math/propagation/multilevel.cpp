@@ -20,7 +20,7 @@ constexpr double coarse_weight = 0.7;
 
 /// Groups are merged until the first coarse graph has at most this share of the edges, so that the clients' products
 /// stay the bulk of the work.
-constexpr double coarse_share = 0.08;
+constexpr double coarse_share = 0.15;
 
 /// A Laplacian with leaks: (A x)ᵢ = leakᵢ xᵢ + Σ wᵢⱼ (xᵢ − xⱼ). Groups of its nodes form one again.
 struct LeakyGraph {

@@ -1,19 +1,16 @@
 #pragma once
 
-#include <hwy/targets.h>
+#include "math/kernels/dispatch.hpp"
 
 namespace labelmesh::test {
 
-/// Runs `check` as if on each kind of processor that this one can stand in for, the oldest included.
+/// Runs `check` as if on each kind of processor that this one can stand in for, from the oldest up to its own.
 template <class Check>
 void on_each_instruction_set(Check&& check) {
-  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
-    hwy::SetSupportedTargetsForTest(target);
-    hwy::GetChosenTarget().Update(target);
+  for (int set = 0; set <= static_cast<int>(math::widest_instruction_set()); ++set) {
+    math::instruction_set = static_cast<math::InstructionSet>(set);
     check();
   }
-  hwy::SetSupportedTargetsForTest(0);
-  hwy::GetChosenTarget().Update(hwy::SupportedTargets());
 }
 
 }  // namespace labelmesh::test

@@ -14,7 +14,8 @@ double search_recall(const Matrix& points, Index neighbours, Index stride) {
   const Cells cells = make_cells(points, rows, 1);
   BOOST_TEST((cells.points == gather_rows(points, rows)));
   const NeighbourSearch search(cells, neighbours);
-  const Candidates found = search.search({0, cells.count()}, search.choose_reach());
+  const Reach reach = search.choose_reach();
+  const Candidates found = search.search({0, cells.count()}, reach.value);
   double hits = 0;
   double wanted = 0;
   double worst_error = 0;
@@ -29,6 +30,7 @@ double search_recall(const Matrix& points, Index neighbours, Index stride) {
     }
   }
   BOOST_TEST(worst_error < 0.01);
+  BOOST_TEST(std::abs(reach.recall - hits / wanted) < 0.02);
   return hits / wanted;
 }
 

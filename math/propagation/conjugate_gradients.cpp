@@ -34,7 +34,9 @@ class ConjugateGradients {
   void restart(Matrix residual) {
     residual_ = std::move(residual);
     direction_ = preconditioned();
-    error_ = std::max(relative_size(system_, column_dots(direction_, direction_), x_), error_);
+    // A fresh residual has rounding errors of its own, which the preconditioner magnifies on a long thin graph.
+    constexpr double allowance = 4;
+    error_ = std::max(relative_size(system_, column_dots(direction_, direction_), x_) / allowance, error_);
   }
 
   /// The flexible form, which takes the best step along any direction and so lets the direction be rounded.

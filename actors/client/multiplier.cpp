@@ -48,12 +48,13 @@ void Multiplier::add(messages::SharePiece piece) {
 
 void Multiplier::multiply(messages::Iterate iterate, std::function<void(messages::Product)> done) {
   cancel();
-  run([this, iterate = std::make_shared<messages::Iterate>(std::move(iterate)), cancelled = cancelled_, done = std::move(done)] {
+  run([this, iterate = std::make_shared<messages::Iterate>(std::move(iterate)), cancelled = cancelled_,
+       done = std::move(done)] {
     if (*cancelled || !share_ || iterate->epoch != header_.epoch || header_.pieces > 0) return;
     // A client that is always overtaken still finishes now and then, or the server could not measure its speed.
     const std::atomic<bool> never{false};
     const Time start = now();
-    auto rows = share_->multiply(math::widen(std::move(iterate->rows)), cut_short_ < 2 ? *cancelled : never);
+    auto rows = share_->multiply(std::move(iterate->rows), cut_short_ < 2 ? *cancelled : never);
     cut_short_ = rows ? 0 : cut_short_ + 1;
     if (!rows) return;
     if (client_.slowdown > 1) thread_.sleep((now() - start) * (client_.slowdown - 1));

@@ -24,10 +24,10 @@ Matrix solve(JobContext& job, const math::System& system) {
                               settings.max_rounds.value_or(descent ? 100'000 : 2000),
                               job.resume<Matrix>("solver").value_or(Matrix())};
   Time last_saved = now();
-  options.after_round = [&](const Matrix& iterate, double error) {
+  options.after_round = [&](double error, const std::function<Matrix()>& iterate) {
     products.report({{"residual", error}, {"tolerance", options.tolerance}});
     if (now() - last_saved < job.cluster.supervision.checkpoint_interval) return;
-    job.save<Matrix>("solver", std::make_shared<Matrix>(iterate));
+    job.save<Matrix>("solver", std::make_shared<Matrix>(iterate()));
     last_saved = now();
   };
   math::Solution solution = descent ? math::gradient_descent(system, products, settings.step, options)

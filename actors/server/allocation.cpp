@@ -1,9 +1,18 @@
 #include "actors/server/allocation.hpp"
 
+#include <bit>
+
 #include "math/coding/code.hpp"
 #include "math/parallel.hpp"
 
 namespace labelmesh::actors {
+
+namespace {
+
+/// Each spare adds a copy of a sparse operator to every round, so they grow slowly: 1 up to 15 holders, 3 for 32.
+Index usual_spares(Index holders) { return std::max<Index>(1, Index(std::bit_width(std::size_t(holders))) - 3); }
+
+}  // namespace
 
 std::vector<std::string> Allocation::eligible(const std::vector<std::string>& present,
                                               const math::Encodable& source) const {
@@ -33,7 +42,7 @@ Index Allocation::needed(Index holders) const {
   if (scheme_ == config::Scheme::uncoded) return holders;
   if (k_ && *k_ <= holders) return *k_;
   if (scheme_ == config::Scheme::replication) return std::max<Index>(1, holders / 2);
-  return holders < 3 ? holders : std::max<Index>(1, holders - spares_.value_or(std::max<Index>(1, holders / 8)));
+  return holders < 3 ? holders : std::max<Index>(1, holders - spares_.value_or(usual_spares(holders)));
 }
 
 math::Layout Allocation::layout(Index size, const std::vector<std::string>& holders) const {

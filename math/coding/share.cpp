@@ -55,14 +55,25 @@ void Share::take(Recipe recipe) {
   }
 }
 
-std::optional<Matrix> Share::multiply(const Matrix& x, const std::atomic<bool>& cancelled) const {
-  require_fit(x.rows() == columns_);
-  Matrix y = Matrix::Zero(rows_, x.cols());
+std::optional<Matrix> Share::multiply(Compact x, const std::atomic<bool>& cancelled) const {
+  const auto shape = std::visit([](const auto& held) { return std::pair(held.rows(), held.cols()); }, x);
+  require_fit(shape.first == columns_ && shape.second > 0);
+  if (!tiles_.empty()) x = widen(std::move(x));
+  auto* narrow = std::get_if<NarrowMatrix>(&x);
+  if (narrow) {
+    narrow->conservativeResize(columns_ + narrow_padding, Eigen::NoChange);
+    narrow->bottomRows(narrow_padding).setZero();
+  }
+
+  Matrix y = Matrix::Zero(rows_, shape.second);
   parallel_for(std::ssize(sparse_), 1, [&](Index i, Index) {
+    if (cancelled) return;
     const SparseRows& piece = sparse_[i];
-    if (!cancelled) math::multiply(piece.entries, 0, x, y.middleRows(piece.first_row, piece.entries.rows()));
+    auto rows = y.middleRows(piece.first_row, piece.entries.rows());
+    narrow ? multiply_narrow(piece.entries, *narrow, rows)
+           : math::multiply(piece.entries, 0, std::get<Matrix>(x), rows);
   });
-  if (!tiles_.empty()) add_tile_products(x, y, cancelled);
+  if (!tiles_.empty()) add_tile_products(std::get<Matrix>(x), y, cancelled);
   if (cancelled) return std::nullopt;
   return y;
 }

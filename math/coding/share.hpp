@@ -41,7 +41,7 @@ class Share {
   void add(Piece piece);
 
   /// The share times x, on all threads; nothing if `cancelled` is set before it is done.
-  std::optional<Matrix> multiply(const Matrix& x, const std::atomic<bool>& cancelled) const;
+  std::optional<Matrix> multiply(Compact x, const std::atomic<bool>& cancelled) const;
 
  private:
   void take(SparseRows rows);

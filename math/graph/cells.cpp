@@ -85,21 +85,13 @@ std::vector<RowId> split_into_cells(const Matrix& points, std::span<RowId> rows,
 }
 
 void link_near_cells(Cells& cells, Index count) {
-  const Matrix& centres = cells.centres;
-  cells.near.resize(cells.count(), std::min(count, cells.count()));
-  const Targets all(centres);
-  parallel_for(cells.count(), 48, [&](Index first, Index some) {
-    const Matrix distances = all.distances(centres, row_range(first, some));
-    std::vector<Candidate> order(cells.count());
-    for (Index i = 0; i < some; ++i) {
-      for (Index j = 0; j < cells.count(); ++j) order[j] = make_candidate(std::max(distances(i, j), 1e-30F), j);
-      order[first + i] = make_candidate(0, first + i);
-      const auto end = order.begin() + cells.near.cols();
-      std::nth_element(order.begin(), end - 1, order.end());
-      std::iter_swap(order.begin(), std::min_element(order.begin(), end));
-      std::transform(order.begin(), end, &cells.near(first + i, 0), point_of);
-    }
-  });
+  cells.near = nearest_rows(cells.centres, cells.centres, count).unaryExpr(&point_of);
+  // Rounding aside, a cell's own centre is first already.
+  for (Index cell = 0; cell < cells.count(); ++cell) {
+    auto near = cells.near.row(cell);
+    *std::find(near.begin(), near.end() - 1, cell) = near[0];
+    near[0] = cell;
+  }
 }
 
 /// One step of k-means in which a point only looks at the cells near its own. It mends the borders of the splits.

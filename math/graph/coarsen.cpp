@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "math/parallel.hpp"
+
 namespace labelmesh::math {
 
 SparseMatrix Aggregates::members() const {
@@ -42,23 +44,37 @@ Aggregates aggregate(const SparseMatrix& weights, std::span<const std::uint8_t> 
 
 SparseMatrix coarse_weights(const SparseMatrix& weights, const Aggregates& groups) {
   const SparseMatrix members = groups.members();
-  SparseMatrix coarse;
-  // Edges that stay inside the group, or lead to no group, are summed in a spare place.
-  std::vector<float> sums(groups.count + 1);
-  std::vector<RowId> touched(groups.count + 2);
-  for (RowId group = 0; group < groups.count; ++group, coarse.end_row()) {
-    Index count = 0;
-    for (const Entry& member : members.row(group))
-      for (const Entry& edge : weights.row(member.column)) {
-        const RowId other = std::min(groups.of_node[edge.column], groups.count);
-        touched[count] = other;
-        count += sums[other] == 0;
-        sums[other] += edge.value + 1e-30F;
+  const Index grain = std::max<Index>(256, groups.count / 8 + 1);
+  std::vector<SparseMatrix> parts((groups.count + grain - 1) / grain);
+  parallel_for(groups.count, grain, [&](Index first, Index count) {
+    SparseMatrix& part = parts[first / grain];
+    // Edges that stay inside the group, or lead to no group, are summed in a spare place.
+    const RowId spare = groups.count;
+    std::vector<float> sums(spare + 1);
+    std::vector<Entry> edges;
+    for (RowId group = first; group < first + count; ++group, part.end_row()) {
+      edges.clear();
+      for (const Entry& member : members.row(group))
+        edges.insert(edges.end(), weights.row(member.column).begin(), weights.row(member.column).end());
+      for (Entry& edge : edges) edge.column = groups.of_node[edge.column];
+      for (Entry& edge : edges) edge.column = edge.column == group ? spare : std::min(edge.column, spare);
+      for (const Entry& edge : edges) sums[edge.column] += edge.value;
+      // The first edge to each group takes the sum.
+      sums[spare] = 0;
+      for (Entry& edge : edges) edge.value = std::exchange(sums[edge.column], 0);
+      auto kept = edges.begin();
+      for (const Entry edge : edges) {
+        *kept = edge;
+        kept += edge.value > 0;
       }
-    for (const RowId other : std::span(touched).first(count)) {
-      if (other != group && other != groups.count) coarse.entries.push_back({other, sums[other]});
-      sums[other] = 0;
+      part.entries.insert(part.entries.end(), edges.begin(), kept);
     }
+  });
+
+  SparseMatrix coarse;
+  for (const SparseMatrix& part : parts) {
+    for (Index row = 1; row <= part.rows(); ++row) coarse.starts.push_back(coarse.entries.size() + part.starts[row]);
+    coarse.entries.insert(coarse.entries.end(), part.entries.begin(), part.entries.end());
   }
   return coarse;
 }

@@ -56,7 +56,7 @@ std::vector<RowId> row_range(Index first, Index count) {
 
 Candidates nearest_rows(const MatrixView& queries, const MatrixView& points, Index count) {
   Candidates best = Candidates::Constant(queries.rows(), std::min(count, points.rows()), no_candidate);
-  constexpr Index block = 2048;
+  constexpr Index block = 8192;
   for (Index start = 0; start < points.rows(); start += block) {
     const Targets targets(points.middleRows(start, std::min(block, points.rows() - start)));
     parallel_for(queries.rows(), 96,

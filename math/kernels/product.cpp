@@ -99,25 +99,44 @@ void dot_products(const MatrixView& a, const MatrixView& b, MatrixSpan& c) {
     }
 }
 
-void sparse_product(const SparseMatrix& a, Index first, const MatrixView& b, MatrixSpan& c) {
-  const Index step = b.outerStride();
-  for (Index i = 0; i < c.rows(); ++i) {
-    const auto row = a.row(first + i);
-    for (Index j = 0; j < c.cols(); j += lanes) {
-      const Index count = c.cols() - j;
-      const auto add = [&](const Entry& entry, Floats total) HWY_ATTR {
-        return hn::MulAdd(hn::Set(floats, entry.value), load(b.data() + entry.column * step + j, count), total);
-      };
+/// `read(at, count)` loads numbers of b.
+template <class Number, class Read>
+HWY_INLINE void multiply_sparse(const SparseMatrix& a, Index first, const Number* b, Index step, MatrixSpan& c,
+                                Read read) {
+  // The rows of b come in no order that the processor could foresee.
+  constexpr Index ahead = 32;
+  const Entry* last = a.entries.data() + a.entries.size() - 1;
+  for (Index j = 0; j < c.cols(); j += lanes) {
+    const Index count = std::min(lanes, c.cols() - j);
+    const auto add = [&](const Entry* entry, Floats total) HWY_ATTR {
+      __builtin_prefetch(b + j + entry[std::min(ahead, last - entry)].column * step + count / 2);
+      return hn::MulAdd(hn::Set(floats, entry->value), read(b + j + entry->column * step, count), total);
+    };
+    for (Index i = 0; i < c.rows(); ++i) {
+      const Entry* entry = a.entries.data() + a.starts[first + i];
+      const Entry* end = a.entries.data() + a.starts[first + i + 1];
       Floats even = hn::Zero(floats);
       Floats odd = even;
-      std::size_t e = 0;
-      for (; e + 1 < row.size(); e += 2) {
-        even = add(row[e], even);
-        odd = add(row[e + 1], odd);
+      for (; end - entry > 1; entry += 2) {
+        even = add(entry, even);
+        odd = add(entry + 1, odd);
       }
-      store((e < row.size() ? add(row[e], even) : even) + odd, &c(i, j), count);
+      store((entry < end ? add(entry, even) : even) + odd, &c(i, j), count);
     }
   }
+}
+
+void sparse_product(const SparseMatrix& a, Index first, const MatrixView& b, MatrixSpan& c) {
+  multiply_sparse(a, first, b.data(), b.outerStride(), c,
+                  [](const float* at, Index count) HWY_ATTR { return load(at, count); });
+}
+
+void narrow_product(const SparseMatrix& a, const NarrowMatrix& b, MatrixSpan& c) {
+  multiply_sparse(a, 0, b.data(), b.cols(), c, [](const std::uint16_t* at, Index) HWY_ATTR {
+    const hn::RebindToUnsigned<decltype(floats)> words;
+    return hn::BitCast(
+        floats, hn::ShiftLeft<16>(hn::PromoteTo(words, hn::LoadU(hn::Rebind<std::uint16_t, decltype(floats)>(), at))));
+  });
 }
 
 }  // namespace labelmesh::math::HWY_NAMESPACE
@@ -158,6 +177,10 @@ void multiply(const SparseMatrix& a, Index first, const MatrixView& b, MatrixSpa
   LABELMESH_DISPATCH(sparse_product)(a, first, b, c);
 }
 
+void multiply_narrow(const SparseMatrix& a, const NarrowMatrix& b, MatrixSpan c) {
+  LABELMESH_DISPATCH(narrow_product)(a, b, c);
+}
+
 Matrix product(const MatrixView& a, const Packed& b) {
   Matrix c(a.rows(), b.columns());
   parallel_for(a.rows(), 384,
@@ -167,7 +190,9 @@ Matrix product(const MatrixView& a, const Packed& b) {
 
 Matrix product(const SparseMatrix& a, const MatrixView& b) {
   Matrix c(a.rows(), b.cols());
-  parallel_for(a.rows(), 4096, [&](Index first, Index count) { multiply(a, first, b, c.middleRows(first, count)); });
+  const Index rows_per_task = 1 + (Index{1} << 16) * a.rows() / (std::ssize(a.entries) + 1);
+  parallel_for(a.rows(), rows_per_task,
+               [&](Index first, Index count) { multiply(a, first, b, c.middleRows(first, count)); });
   return c;
 }
 

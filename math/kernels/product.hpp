@@ -1,5 +1,6 @@
 #pragma once
 
+#include "math/narrow.hpp"
 #include "math/sparse.hpp"
 
 /// Matrix products on the widest vector instructions that the processor has. Each runs on the calling thread.
@@ -42,6 +43,10 @@ void add_dot_products(const MatrixView& a, const MatrixView& b, MatrixSpan c);
 
 /// c = rows `first`, `first` + 1, ... of a, times b.
 void multiply(const SparseMatrix& a, Index first, const MatrixView& b, MatrixSpan c);
+
+/// c = a b. It reads whole vectors, so `narrow_padding` numbers must follow the last row that `a` uses.
+void multiply_narrow(const SparseMatrix& a, const NarrowMatrix& b, MatrixSpan c);
+inline constexpr Index narrow_padding = 16;
 
 /// a b, on all threads.
 Matrix product(const MatrixView& a, const Packed& b);

@@ -8,31 +8,24 @@ namespace {
 /// a / b, and 0 for a column that has nothing left to do.
 VectorD ratio(const VectorD& a, const VectorD& b) { return (b.array() > 0).select(a.array() / b.array(), 0); }
 
+/// The state of the iteration on some columns.
 class ConjugateGradients {
  public:
-  ConjugateGradients(const System& system, const Operator& products, const SolverOptions& options)
-      : system_(system), products_(products), options_(options), preconditioner_(system.preconditioner()) {}
-
-  Solution solve() {
-    const bool resumed = options_.start.size() > 0;
-    x_ = resumed ? options_.start : Matrix::Zero(system_.right_side().rows(), system_.right_side().cols());
-    restart(resumed ? system_.residual(x_) : system_.right_side());
-    // The running residual drifts with rounding, and would hide a wrong product. Only a fresh one ends the solve.
-    while (!(error_ <= options_.tolerance) && rounds_ < options_.max_rounds) {
-      do step();
-      while (error_ > options_.tolerance && rounds_ < options_.max_rounds);
-      restart(system_.residual(x_));
-    }
-    // A last Jacobi step is free, and exact for outlying nodes whose tiny values a code would drown.
-    x_ += residual_;
-    return {system_.scores(std::move(x_)), error_ <= options_.tolerance, rounds_, error_};
+  ConjugateGradients(const System& system, const Operator* preconditioner, Matrix right_side, Matrix start)
+      : system_(system), preconditioner_(preconditioner), right_side_(std::move(right_side)), x_(std::move(start)) {
+    restart();
   }
 
- private:
-  Matrix preconditioned() const { return preconditioner_ ? preconditioner_->apply(residual_) : residual_; }
+  const Matrix& iterate() const { return x_; }
+  double error() const { return error_; }
+  Index steps() const { return steps_; }
 
-  void restart(Matrix residual) {
-    residual_ = std::move(residual);
+  /// A last Jacobi step is free, and exact for outlying nodes whose tiny values a code would drown.
+  auto result() const { return x_ + residual_; }
+
+  /// Goes on from a residual that is computed here. The running one drifts, and would hide a wrong product.
+  void restart() {
+    residual_ = x_.isZero(0) ? right_side_ : system_.residual(x_, right_side_);
     direction_ = preconditioned();
     // A fresh residual has rounding errors of its own, which the preconditioner magnifies on a long thin graph.
     constexpr double allowance = 4;
@@ -40,10 +33,10 @@ class ConjugateGradients {
   }
 
   /// The flexible form, which takes the best step along any direction and so lets the direction be rounded.
-  void step() {
+  void step(const Operator& products) {
     if (narrow_) round_to_narrow(direction_);
     const VectorD ones = VectorD::Ones(x_.cols());
-    Matrix image = products_.apply(direction_);
+    Matrix image = products.apply(direction_);
     blend_columns(image, -ones, direction_, ones);
     const VectorD energy = column_dots(direction_, image);
     const VectorD length = ratio(column_dots(direction_, residual_), energy);
@@ -54,32 +47,61 @@ class ConjugateGradients {
     const VectorD squares = column_dots(direction_, direction_);
     narrow_ = (energy.array() >= 1e-4 * squares.array()).all();
 
-    // Each of the last step and the next correction can be small by chance. And the more rounds it has taken so far,
-    // the more steps of that size are still to come.
+    // Each of the last step and the next correction can be small by chance. And the more steps it has taken so far,
+    // the more of that size are still to come.
     const Matrix correction = preconditioned();
-    const VectorD moved = squares.array() * (length * std::max(1.0, double(rounds_) / 12)).array().square();
+    const VectorD moved = squares.array() * (length * std::max(1.0, double(steps_++) / 12)).array().square();
     error_ = relative_size(system_, moved.cwiseMax(column_dots(correction, correction)), x_);
     blend_columns(direction_, -ratio(column_dots(correction, image), energy), correction, ones);
-    ++rounds_;
-    options_.after_round(x_, error_);
   }
 
+ private:
+  Matrix preconditioned() const { return preconditioner_ ? preconditioner_->apply(residual_) : residual_; }
+
   const System& system_;
-  const Operator& products_;
-  const SolverOptions& options_;
-  std::unique_ptr<Operator> preconditioner_;
+  const Operator* preconditioner_;
+  Matrix right_side_;
   Matrix x_;
   Matrix residual_;
   Matrix direction_;
   bool narrow_ = false;
   double error_ = 0;
-  Index rounds_ = 0;
+  Index steps_ = 0;
 };
+
+/// Many classes on a large graph are solved a few at a time. That takes more rounds but the same bytes, a fraction of
+/// the memory, and half the time, as the matrices then fit the cache.
+Index columns_at_once(Index rows) { return 16 * std::max<Index>(1, 100'000 / rows); }
 
 }  // namespace
 
 Solution conjugate_gradients(const System& system, const Operator& products, const SolverOptions& options) {
-  return ConjugateGradients(system, products, options).solve();
+  const Matrix& right_side = system.right_side();
+  const auto preconditioner = system.preconditioner();
+  Matrix whole = options.start.size() > 0 ? options.start : Matrix::Zero(right_side.rows(), right_side.cols());
+  Solution solution{.converged = true};
+  for (Index first = 0, count = 0; first < whole.cols() && solution.converged; first += count) {
+    count = std::min(columns_at_once(whole.rows()), whole.cols() - first);
+    auto columns = whole.middleCols(first, count);
+    ConjugateGradients state(system, preconditioner.get(), right_side.middleCols(first, count), columns);
+    const auto current = [&] {
+      columns = state.iterate();
+      return whole;
+    };
+    const auto goes_on = [&] { return state.error() > options.tolerance && state.steps() < options.max_rounds; };
+    for (; goes_on(); state.restart())
+      while (goes_on()) {
+        state.step(products);
+        options.after_round(state.error(), current);
+      }
+    columns = state.result();
+    solution = {{},
+                state.error() <= options.tolerance,
+                solution.rounds + state.steps(),
+                std::max(state.error(), solution.error)};
+  }
+  solution.scores = system.scores(std::move(whole));
+  return solution;
 }
 
 }  // namespace labelmesh::math

@@ -35,8 +35,8 @@ Solution gradient_descent(const System& system, const Operator& products, std::o
       return solution;
     }
     if (solution.error <= options.tolerance)
-      solution.error = series * relative_size(system, advance(system.residual(x)), x);
-    options.after_round(x, solution.error);
+      solution.error = series * relative_size(system, advance(system.residual(x, system.right_side())), x);
+    options.after_round(solution.error, [&] { return x; });
   }
   solution.converged = solution.error <= options.tolerance;
   solution.scores = system.scores(std::move(x));

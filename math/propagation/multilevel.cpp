@@ -3,6 +3,7 @@
 #include <Eigen/Cholesky>
 
 #include "math/kernels/product.hpp"
+#include "math/parallel.hpp"
 
 namespace labelmesh::math {
 namespace {
@@ -117,8 +118,12 @@ Multilevel::Multilevel(const SparseMatrix& weights, const Vector& degree, double
 Multilevel::~Multilevel() = default;
 
 Matrix Multilevel::apply(const Matrix& residual) const {
-  Matrix correction = product(spread_, coarse_->solve(product(gather_, residual)));
-  correction += residual;
+  const Matrix coarse = coarse_->solve(product(gather_, residual));
+  Matrix correction(residual.rows(), residual.cols());
+  parallel_for(residual.rows(), 2048, [&](Index first, Index count) {
+    multiply(spread_, first, coarse, correction.middleRows(first, count));
+    correction.middleRows(first, count) += residual.middleRows(first, count);
+  });
   return correction;
 }
 

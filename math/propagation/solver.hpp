@@ -7,10 +7,10 @@ namespace labelmesh::math {
 struct SolverOptions {
   /// The estimated error, as a share of the scores' spread, at which they count as settled.
   double tolerance = 1e-3;
-  Index max_rounds = 1000;
-  Matrix start;  ///< an earlier iterate, or empty
-  /// Called after each product with the iterate and its estimated error, on the scale of `tolerance`.
-  std::function<void(const Matrix& iterate, double error)> after_round = [](const Matrix&, double) {};
+  Index max_rounds = 1000;  ///< for each set of columns
+  Matrix start;             ///< an earlier iterate, or empty
+  /// Called after each product with the estimated error, on the scale of `tolerance`, and a way to copy the iterate.
+  std::function<void(double error, const std::function<Matrix()>& iterate)> after_round = [](double, const auto&) {};
 };
 
 struct Solution {
@@ -24,7 +24,7 @@ struct Solution {
 /// round costs little.
 double default_tolerance(Index nodes);
 
-/// Preconditioned conjugate gradients on all columns at once. `products` multiplies by the system's graph.
+/// Preconditioned conjugate gradients on many columns at once. `products` multiplies by the system's graph.
 Solution conjugate_gradients(const System& system, const Operator& products, const SolverOptions& options);
 
 /// Gradient descent, X ← X − 2 step ((H − α W) X − B). Without a `step`, each node takes the largest safe one.

@@ -58,9 +58,9 @@ std::unique_ptr<Operator> System::preconditioner() const {
   return std::make_unique<Multilevel>(*weights, degree(), method_.alpha, method_.fixed);
 }
 
-Matrix System::residual(const Matrix& u) const {
+Matrix System::residual(const Matrix& u, const Matrix& right_side) const {
   Matrix result = graph_->apply(u);
-  result += right_side() - u;
+  result += right_side - u;
   return result;
 }
 

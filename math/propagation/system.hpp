@@ -54,8 +54,8 @@ class System {
 
   std::unique_ptr<Operator> preconditioner() const;
 
-  /// R − (I − S) U, computed here.
-  Matrix residual(const Matrix& u) const;
+  /// R − (I − S) U for some columns of U and R, computed here.
+  Matrix residual(const Matrix& u, const Matrix& right_side) const;
 
   /// How much each column of U varies among the nodes: the yardstick for its error. With few labels the scores are
   /// nearly flat, so their size says little.

@@ -21,8 +21,8 @@ namespace {
 
 /// Rounds allocate the same large buffers again and again. Kept in the heap, they need no new pages each time.
 void keep_freed_memory() {
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);
-  mallopt(M_TRIM_THRESHOLD, 128 << 20);
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, 512 << 20);
   mallopt(M_ARENA_MAX, 1);
 }
 

@@ -16,7 +16,7 @@ std::vector<Matrix> products_of(const Encodable& source, const Layout& layout, c
     const ShareMaker maker = source.encode(layout.bands(holder));
     Share share(layout.share_rows(holder), std::ssize(maker.touched));
     for (const auto& piece : maker.pieces) share.add(piece());
-    products.push_back(*share.multiply(widen(gather_compact(compact(x), maker.touched)), false));
+    products.push_back(*share.multiply(gather_compact(compact(x), maker.touched), false));
   }
   return products;
 }
@@ -40,7 +40,8 @@ BOOST_AUTO_TEST_CASE(every_k_subset_decodes_in_any_order_and_no_smaller_one_does
         if (random() % 2 == 0)
           for (double& speed : speeds) speed = std::exp2(-double(random() % 3));
         const auto graph = random_graph(2 + random() % 90, random() % 2 == 0, random);
-        const Matrix x = gaussian(graph->size(), 1 + random() % 20, random);
+        Matrix x = gaussian(graph->size(), 1 + random() % 20, random);
+        if (random() % 2 == 0) round_to_narrow(x);
         const Layout layout = make_layout(graph->size(), speeds, k, mds_generator);
         const auto products = products_of(*graph, layout, x);
         const Matrix expected = graph->apply(x);

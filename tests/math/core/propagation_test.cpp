@@ -112,6 +112,21 @@ BOOST_AUTO_TEST_CASE(a_component_without_a_label_is_not_reached) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(many_classes_on_a_large_graph_are_solved_a_few_at_a_time_to_the_same_scores) {
+  Random random(1);
+  Matrix points = gaussian(51'000, 3, random);
+  std::vector<RowId> rows = row_range(0, points.rows());
+  const Cells cells = make_cells(points, rows, 1);
+  const auto graph = sparse_graph(neighbour_weights(NeighbourSearch(cells, 8).search({0, cells.count()}, 1)));
+  const auto scores = [&](const Matrix& values) {
+    const Given given{sample(points.rows(), 20, random = Random(2)), values};
+    const LabelledGraph labelled(*graph, given);
+    return solve_here(System(labelled, harmonic(labelled)), 1e-3).scores;
+  };
+  const Matrix all = Matrix::Identity(20, 20);
+  BOOST_TEST(scores(all).rightCols(6).isApprox(scores(all.rightCols(6)), 2e-3F));
+}
+
 /// Spoils one product, as a wrong reply that passed its check would.
 struct Spoiling final : Operator {
   explicit Spoiling(const Operator& right) : right(right) {}
@@ -133,8 +148,8 @@ BOOST_AUTO_TEST_CASE(a_solve_that_runs_out_of_rounds_says_so_and_can_be_resumed)
   const LabelledGraph labelled(*p.graph, p.given);
   const System system(labelled, harmonic(labelled));
   Matrix saved;
-  const Solution cut =
-      conjugate_gradients(system, *system.graph(), {1e-4, 8, {}, [&](const Matrix& x, double) { saved = x; }});
+  const Solution cut = conjugate_gradients(system, *system.graph(),
+                                           {1e-4, 8, {}, [&](double, const auto& iterate) { saved = iterate(); }});
   BOOST_TEST(!cut.converged);
   const Solution resumed = conjugate_gradients(system, *system.graph(), {.tolerance = 1e-4, .start = saved});
   BOOST_TEST(departure(resumed, p.harmonic_scores()) < 1e-3);

@@ -70,7 +70,7 @@ BOOST_AUTO_TEST_CASE(thirty_two_clients_do_without_any_four) {
   for (const auto& missing : {std::array{0, 1, 2, 3}, {3, 10, 21, 28}}) {
     std::vector<std::string> lines(32);
     for (const int site : missing) lines[site] = "delay = '1h'";
-    cluster.configure("", lines);
+    cluster.configure("[coding]\nk = 28", lines);
     BOOST_TEST_REQUIRE(cluster.run().status == 0);
     BOOST_TEST(cluster.summary()["coding"]["k"] == 28);
     BOOST_TEST(cluster.agreement(expected) >= 0.999);

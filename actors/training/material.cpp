@@ -163,6 +163,8 @@ TrainingTotals Material::own_totals() const {
 
 void Material::settle(const TrainingTotals& totals) {
   model_.scaling = math::choose_scaling(totals.columns, io::scaling_options(model_.schema, cluster_.data));
+  // Drawing in the tails serves distances. It would bend a linear model, and hide how far off a new row lies.
+  model_.scaling.deviation = 0;
   target_totals_ = totals.targets;
   if (model_.classes.empty()) {
     const double mean = totals.targets(0, 1) / totals.targets(0, 0);

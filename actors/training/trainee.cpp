@@ -8,11 +8,6 @@
 namespace labelmesh::actors {
 namespace {
 
-struct MaskedTotals {
-  io::MaskedSum columns;
-  io::MaskedSum targets;
-};
-
 /// Adds the mask that grows from a seed, or with `sign` -1 takes it away.
 void add_mask(MaskedTotals& totals, const messages::MaskSeed& seed, int sign) {
   math::Random random = io::random_from(io::pack(seed));

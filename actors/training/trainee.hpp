@@ -10,11 +10,20 @@
 
 namespace labelmesh::actors {
 
+/// A site's TrainingTotals as they travel, sealed under the site key.
+struct MaskedTotals {
+  io::MaskedSum columns;
+  io::MaskedSum targets;
+};
+
 /// One site's whole part in training, as a state machine: it agrees with the others on columns, classes and scaling,
 /// goes through its course's phases, and writes the model. It is given messages and the time, in seconds.
 class Trainee {
  public:
   using Message = std::variant<messages::Note, messages::MaskSeed, messages::TrainingShare>;
+
+  /// Notes on `ready`, `ready` + 1, ... say that a peer has prepared that phase.
+  enum Topic : std::uint8_t { introductions, totals, announcements, ready };
 
   /// What it has to say.
   struct Output {
@@ -38,9 +47,6 @@ class Trainee {
   void accept_model() const;
 
  private:
-  /// Notes on `ready`, `ready` + 1, ... say that a peer has prepared that phase.
-  enum Topic : std::uint8_t { introductions, totals, announcements, ready };
-
   struct Stage {
     Course::Phase phase;
     std::unique_ptr<math::Peer> peer;  ///< once all peers are ready

@@ -3,7 +3,6 @@
 
 import argparse
 import csv
-import gzip
 import io
 import json
 import os
@@ -14,16 +13,17 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
+import datasets
 import numpy as np
 from matplotlib.figure import Figure
 from scipy.optimize import minimize
 from scipy.spatial.distance import cdist
-from sklearn.neural_network import MLPClassifier, MLPRegressor  # type: ignore[import-untyped]
+from sklearn.neural_network import MLPClassifier, MLPRegressor  
+from trial import Trial
 
 Array = np.ndarray
-NO_LABEL = -1
+GEOMETRY = '[privacy]\nsites_see = "geometry"'
 
 
 @dataclass
@@ -59,64 +59,31 @@ def load_table(data: Path, name: str, seed: int) -> Task:
 
 
 def load_mnist(data: Path) -> Task:
-    def read(name: str, header: int) -> Array:
-        return np.frombuffer(gzip.decompress((data / "mnist" / f"{name}-ubyte.gz").read_bytes())[header:], np.uint8)
-
-    x, test_x = (read(f"{part}-images-idx3", 16).reshape(-1, 784) for part in ("train", "t10k"))
-    y, test_y = (read(f"{part}-labels-idx1", 8).astype(int) for part in ("train", "t10k"))
-    return Task(x, y, test_x, test_y, False)
+    x, y = datasets.load("mnist", data)
+    return Task(x[:60000], y[:60000], x[60000:], y[60000:], False)
 
 
-def hide_labels(y: Array, per_class: int, seed: int) -> Array:
-    random, given = np.random.default_rng(seed), np.full_like(y, NO_LABEL)
-    for label in np.unique(y):
-        given[random.choice(np.flatnonzero(y == label), per_class, replace=False)] = label
-    return given
-
-
-class Cluster:
+class Cluster(Trial):
     """A task laid out over sites in a temporary folder."""
 
-    def __init__(self, program: str, task: Task, sites: int, given: Array | None = None, by_class: bool = False):
-        self.program, self.task, self.sites = program, task, sites
-        self._owner = tempfile.TemporaryDirectory()
-        self.folder = Path(self._owner.name)
-        random = np.random.default_rng(1)
-        site = random.permutation(len(task.y)) % sites
+    def __init__(self, program: Path, task: Task, sites: int, given: Array | None = None, by_class: bool = False):
+        self.task, self._owner = task, tempfile.TemporaryDirectory()
+        site = datasets.deal(len(task.y), sites)
         if by_class:
-            site = np.where(random.random(len(site)) < 0.9, task.y % sites, site)
-        for s in range(sites):
-            np.save(self.folder / f"site{s}.npy", task.x[site == s])
-            np.save(self.folder / f"site{s}.labels.npy", (task.y if given is None else given)[site == s])
+            site = np.where(np.random.default_rng(2).random(len(site)) < 0.9, task.y % sites, site)
+        super().__init__(program, Path(self._owner.name), task.x, task.y, task.y if given is None else given, site)
         np.save(self.folder / "test.npy", task.test_x)
         np.save(self.folder / "test.labels.npy", task.test_y)
 
-    def start(self, command: str, keys: str = "") -> "subprocess.Popen[str]":
-        text = '[job]\ntask = "regression"\n' if self.task.regression else f'[data]\nunlabelled = ["{NO_LABEL}"]\n'
-        text += f"[train]\n{keys}\n"
-        for s in range(self.sites):
-            text += f'[[client]]\nname = "site{s}"\ndata = "site{s}.npy"\nlabels = "site{s}.labels.npy"\n'
-        (self.folder / "cluster.toml").write_text(text)
-        with open(self.folder / "log", "w") as log:
-            return subprocess.Popen([self.program, command, "cluster.toml"], cwd=self.folder, stdout=log, stderr=log, text=True)
+    def set_keys(self, keys: str) -> None:
+        self.configure(f'[job]\ntask = "{"regression" if self.task.regression else "classification"}"\n[train]\n{keys}')
 
-    def do(self, command: str, keys: str = "", statuses: tuple[int, ...] = (0,)) -> float:
-        """Returns the seconds that the whole command took."""
-        began = time.perf_counter()
-        if self.start(command, keys).wait() not in statuses:
-            raise SystemExit((self.folder / "log").read_text())
-        return time.perf_counter() - began
-
-    def events(self, kind: str) -> list[dict[str, Any]]:
-        path = self.folder / "out" / "events.jsonl"
-        lines = path.read_text().split("\n")[:-1] if path.exists() else []
-        return [event for event in map(json.loads, lines) if event["event"] == kind]
-
-    def summary(self) -> Any:
-        return json.loads((self.folder / "out" / "summary.json").read_text())
+    def train(self, keys: str = "", allowed: tuple[int, ...] = (0,)) -> float:
+        self.set_keys(keys)
+        return self.run("train", allowed)
 
     def test_error(self) -> float:
-        command = [self.program, "predict", "out/site0/model.json", "test.npy"]
+        command = [str(self.program), "predict", "out/site0/model.json", "test.npy"]
         text = subprocess.check_output(command, cwd=self.folder, text=True)
         return self.task.error(np.array([float(row["label"]) for row in csv.DictReader(io.StringIO(text))]))
 
@@ -124,12 +91,12 @@ class Cluster:
 def kin8nm(args: argparse.Namespace) -> None:
     task = load_table(args.data, "kin8nm", 0)
     cluster = Cluster(args.program, task, 10)
-    seconds = cluster.do("train", "hidden = [12]\nrounds = 300")
+    seconds = cluster.train("hidden = [12]\nrounds = 300")
     print(f"kin8nm: {cluster.test_error():.3f} after {cluster.summary()['rounds']} rounds, {seconds:.2f} s")
 
     def curve(name: str, keys: str) -> Array:
         traced = Cluster(args.program, task, 10)
-        traced.do("train", f'hidden = [12]\ntest = "test.npy"\ntest_labels = "test.labels.npy"\n{keys}', (0, 1))
+        traced.train(f'hidden = [12]\ntest = "test.npy"\ntest_labels = "test.labels.npy"\n{keys}', (0, 1))
         rounds = [event for event in traced.events("round") if "test_error" in event]
         rows = np.array([[e["round"], e["objective"], e["test_error"] / task.test_y.var()] for e in rounds])
         print(f"  {name:26} first at 0.17: round {first(rows, 0.17):g}; at 0.13: round {first(rows, 0.13):g}")
@@ -163,7 +130,7 @@ def pooled(args: argparse.Namespace) -> None:
             task = load_table(args.data, name, seed)
             clusters = [Cluster(args.program, task, sites) for sites in (10, 1)]
             for cluster in clusters:
-                cluster.do("train", "hidden = [12]")
+                cluster.train("hidden = [12]")
             x, test_x = task.standardised()
             peer = (MLPRegressor if task.regression else MLPClassifier)((12,), "tanh", solver="lbfgs", alpha=2, max_iter=3000, random_state=seed)
             mean, deviation = (task.y.mean(), task.y.std()) if task.regression else (0, 1)
@@ -175,19 +142,19 @@ def pooled(args: argparse.Namespace) -> None:
 def mnist(args: argparse.Namespace) -> None:
     task = load_mnist(args.data)
     for by_class in (False, True):
-        cluster = Cluster(args.program, task, 5, hide_labels(task.y, 10, 0), by_class)
+        cluster = Cluster(args.program, task, 5, datasets.keep_labels(task.y, 10, 0), by_class)
         began = time.perf_counter()
-        run, train, accuracy = cluster.do("run"), cluster.do("train"), 1 - cluster.test_error()
+        run, train, accuracy = cluster.run(), cluster.train(), 1 - cluster.test_error()
         print(f"mnist, {'by class' if by_class else 'even'}: {accuracy:.2%} in {time.perf_counter() - began:.1f} s "
               f"(run {run:.1f} s, train {train:.1f} s, {cluster.summary()['rounds']} rounds)")
-        cluster.do("train", 'labels = "given"')
+        cluster.train('labels = "given"')
         print(f"  on the 100 given labels alone: {1 - cluster.test_error():.2%}")
 
 
 def pooled_s3vm(x: Array, given: Array, test_x: Array) -> Array:
     """L-BFGS on the product's objective."""
     gain = np.sqrt(min(x.shape[1], 64) / (x**2).sum(1).mean())
-    known, classes = given != NO_LABEL, given.max() + 1
+    known, classes = given != datasets.HIDDEN, given.max() + 1
     sides = 2.0 * (given[known, None] == np.arange(classes)[1 if classes == 2 else 0 :]) - 1
     bias, share = sides.mean(0), known.sum() / (~known).sum()
 
@@ -195,7 +162,7 @@ def pooled_s3vm(x: Array, given: Array, test_x: Array) -> Array:
         f = gain * x @ flat.reshape(x.shape[1], -1) + bias
         shortfall, bump = np.maximum(0, 1 - sides * f[known]), share * np.exp(-3 * f[~known] ** 2)
         slope = x[known].T @ (-sides * shortfall) + x[~known].T @ (-3 * f[~known] * bump)
-        return (shortfall**2).sum() / 2 + bump.sum() / 2 + flat @ flat, gain * slope.ravel() + 2 * flat
+        return (shortfall**2).sum() / 2 + bump.sum() / 2 + 5 * flat @ flat, gain * slope.ravel() + 10 * flat
 
     weights = minimize(objective, np.zeros(x.shape[1] * len(bias)), jac=True, method="L-BFGS-B").x
     f = gain * test_x @ weights.reshape(x.shape[1], -1) + bias
@@ -204,7 +171,7 @@ def pooled_s3vm(x: Array, given: Array, test_x: Array) -> Array:
 
 def pooled_laprls(x: Array, given: Array, test_x: Array) -> Array:
     """A direct solve on the exact distances."""
-    distances, known = cdist(x, x, "sqeuclidean"), given != NO_LABEL
+    distances, known = cdist(x, x, "sqeuclidean"), given != datasets.HIDDEN
     nearest, rows = np.argsort(distances, 1)[:, 1:11], np.arange(len(x))[:, None]
     width = np.median(distances[rows, nearest][:, -1])
     graph = np.zeros_like(distances)
@@ -230,9 +197,9 @@ def semi(args: argparse.Namespace) -> None:
             errors, rounds = [], []
             for seed in range(3):
                 task = load(seed)
-                given = hide_labels(task.y, 10, seed)
+                given = datasets.keep_labels(task.y, 10, seed)
                 cluster = Cluster(args.program, task, 5, given)
-                cluster.do("train", f'model = "{model}"\n[privacy]\nsites_see = "geometry"')
+                cluster.train(f'model = "{model}"\n{GEOMETRY}')
                 scaling = json.loads((cluster.folder / "out/site0/model.json").read_text())["scaling"]
                 x, test_x = ((rows - np.array(scaling["centre"])) * scaling["factor"] for rows in (task.x, task.test_x))
                 errors.append([cluster.test_error(), task.error(solve(x, given, test_x))])
@@ -243,22 +210,36 @@ def semi(args: argparse.Namespace) -> None:
 def kill(args: argparse.Namespace) -> None:
     task = load_table(args.data, "kin8nm", 0)
     calm = Cluster(args.program, task, 10)
-    calm.do("train", "hidden = [12]")
+    calm.train("hidden = [12]")
     print(f"undisturbed: {calm.test_error():.4f}")
     for victim, after in ((0, 10), (3, 30), (7, 60)):
         cluster = Cluster(args.program, task, 10)
-        launcher = cluster.start("train", "hidden = [12]")
-        while len(cluster.events("round")) < after and launcher.poll() is None:
+        cluster.set_keys("hidden = [12]")
+        launcher = subprocess.Popen([args.program, "train", cluster.file], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        events = cluster.folder / "out" / "events.jsonl"
+        while launcher.poll() is None and not (events.exists() and len(cluster.events("round")) >= after):
             time.sleep(0.005)
         os.kill([event for event in cluster.events("node") if event["name"] == f"site{victim}"][-1]["pid"], signal.SIGKILL)
         print(f"site{victim} killed after round {after}: exit {launcher.wait()}, {cluster.test_error():.4f}, "
               f"{cluster.summary()['restarts']} restart, resumed at {[e['round'] for e in cluster.events('resumed')]}")
 
 
+def laprls(args: argparse.Namespace) -> None:
+    """The paper's PSSL baseline: MNIST's 0 against 1 with 100 labels a class, scored on the other rows."""
+    x, y = datasets.load("mnist01", args.data)
+    given = datasets.keep_labels(y, 100)
+    hidden = given == datasets.HIDDEN
+    cluster = Cluster(args.program, Task(x, y, x[hidden], y[hidden], False), 5, given)
+    seconds = cluster.train(f'model = "laprls"\n{GEOMETRY}')
+    summary = cluster.summary()
+    memory, sent = (max(site[key] for site in summary["sites"]) / 1e6 for key in ("peak_memory", "bytes_sent"))
+    print(f"D-LapRLS: {1 - cluster.test_error():.2%} in {seconds:.1f} s; a site holds {memory:.0f} MB, sends {sent:.0f} MB")
+
+
 def main() -> None:
-    trials = {trial.__name__: trial for trial in (kin8nm, pooled, mnist, semi, kill)}
+    trials = {trial.__name__: trial for trial in (kin8nm, pooled, mnist, semi, kill, laprls)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("program", type=os.path.abspath)
+    parser.add_argument("program", type=lambda path: Path(path).resolve())
     parser.add_argument("data", type=Path, help="a folder with mnist/*-ubyte.gz and tabular/*.csv")
     parser.add_argument("trial", nargs="+", choices=list(trials))
     parser.add_argument("--figure", type=Path, help="where kin8nm draws its curves")

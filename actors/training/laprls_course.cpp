@@ -4,7 +4,6 @@ namespace labelmesh::actors {
 namespace {
 
 constexpr Index most_laprls_rows = 40'000;
-constexpr Index usual_laprls_rank = 200;
 
 /// A site's rows after the random projection, where the completion starts, and the weight of each one's label.
 struct Placement {
@@ -27,7 +26,9 @@ class LapRlsCourse final : public Course {
                        most_laprls_rows, remedy);
     require_training_memory(cluster, self, 4 * double(rows_) * double(std::max(rows_, 3 * most_rows_)), remedy);
     const Index features = material.blank_model().schema.features;
-    const Index rank = std::min(features, cluster.completion.rank.value_or(usual_laprls_rank));
+    // A higher rank keeps distances better, and few rows can afford it.
+    const Index usual_rank = std::clamp<Index>(2'000'000 / rows_, 200, 400);
+    const Index rank = std::min(features, cluster.completion.rank.value_or(usual_rank));
     machine_.projection = math::random_projection(features, rank, cluster.job.seed);
     own_ = material.examples(true, 1);
   }

@@ -19,28 +19,27 @@ import numpy as np
 from matplotlib.figure import Figure
 from scipy.optimize import minimize
 from scipy.spatial.distance import cdist
-from sklearn.neural_network import MLPClassifier, MLPRegressor  
+from sklearn.neural_network import MLPClassifier, MLPRegressor
 from trial import Trial
 
-Array = np.ndarray
 GEOMETRY = '[privacy]\nsites_see = "geometry"'
 
 
 @dataclass
 class Task:
-    x: Array
-    y: Array
-    test_x: Array
-    test_y: Array
+    x: np.ndarray
+    y: np.ndarray
+    test_x: np.ndarray
+    test_y: np.ndarray
     regression: bool
 
-    def error(self, predicted: Array) -> float:
+    def error(self, predicted: np.ndarray) -> float:
         """The share that is wrong, or the mean squared error as a share of the target's variance."""
         if self.regression:
             return float(np.mean((predicted - self.test_y) ** 2) / self.test_y.var())
         return float(np.mean(predicted != self.test_y))
 
-    def standardised(self) -> tuple[Array, Array]:
+    def standardised(self) -> tuple[np.ndarray, np.ndarray]:
         mean, deviation = self.x.mean(0), self.x.std(0)
         return (self.x - mean) / deviation, (self.test_x - mean) / deviation
 
@@ -66,7 +65,9 @@ def load_mnist(data: Path) -> Task:
 class Cluster(Trial):
     """A task laid out over sites in a temporary folder."""
 
-    def __init__(self, program: Path, task: Task, sites: int, given: Array | None = None, by_class: bool = False):
+    def __init__(
+        self, program: Path, task: Task, sites: int, given: np.ndarray | None = None, by_class: bool = False
+    ) -> None:
         self.task, self._owner = task, tempfile.TemporaryDirectory()
         site = datasets.deal(len(task.y), sites)
         if by_class:
@@ -80,7 +81,10 @@ class Cluster(Trial):
 
     def train(self, keys: str = "", allowed: tuple[int, ...] = (0,)) -> float:
         self.set_keys(keys)
-        return self.run("train", allowed)
+        before = sum(os.times()[2:4])
+        seconds = self.run("train", allowed)
+        self.cpu = sum(os.times()[2:4]) - before
+        return seconds
 
     def test_error(self) -> float:
         command = [str(self.program), "predict", "out/site0/model.json", "test.npy"]
@@ -92,9 +96,10 @@ def kin8nm(args: argparse.Namespace) -> None:
     task = load_table(args.data, "kin8nm", 0)
     cluster = Cluster(args.program, task, 10)
     seconds = cluster.train("hidden = [12]\nrounds = 300")
-    print(f"kin8nm: {cluster.test_error():.3f} after {cluster.summary()['rounds']} rounds, {seconds:.2f} s")
+    print(f"kin8nm: {cluster.test_error():.3f} after {cluster.summary()['rounds']} rounds")
+    print(f"  {seconds:.2f} s, {cluster.cpu:.1f} s of CPU")
 
-    def curve(name: str, keys: str) -> Array:
+    def curve(name: str, keys: str) -> np.ndarray:
         traced = Cluster(args.program, task, 10)
         traced.train(f'hidden = [12]\ntest = "test.npy"\ntest_labels = "test.labels.npy"\n{keys}', (0, 1))
         rounds = [event for event in traced.events("round") if "test_error" in event]
@@ -102,23 +107,27 @@ def kin8nm(args: argparse.Namespace) -> None:
         print(f"  {name:26} first at 0.17: round {first(rows, 0.17):g}; at 0.13: round {first(rows, 0.13):g}")
         return rows
 
-    def first(rows: Array, error: float) -> float:
+    def first(rows: np.ndarray, error: float) -> float:
         return float(np.min(rows[rows[:, 2] <= error, 0], initial=np.inf))
 
-    long = "rounds = 1000\ntolerance = 0\n"
-    curves = {"NEXT, partial": curve("NEXT, partial", ""), "NEXT, full": curve("NEXT, full", long + 'surrogate = "full"')}
+    long = "rounds = 600\ntolerance = 0\n"
+    curves = {
+        "NEXT, partial": curve("NEXT, partial", ""),
+        "NEXT, full": curve("NEXT, full", long + 'surrogate = "full"'),
+    }
     curves["DGD, adaptive"] = curve("DGD, adaptive", long + 'algorithm = "dgd"')
-    steps = (2e-4, 4e-4, 6e-4, 8e-4, 1.2e-3, 1.6e-3, 3e-3)
+    steps = (2e-4, 4e-4, 8e-4, 1.2e-3, 2e-3)
     fixed = [curve(f"DGD, step {step:g}", long + f'algorithm = "dgd"\nstep = {step}') for step in steps]
     curves["DGD, best fixed step"] = min(fixed, key=lambda rows: first(rows, 0.17))
     if args.figure:
         figure = Figure(figsize=(9, 3.4), layout="constrained")
-        for column, (axes, title) in enumerate(zip(figure.subplots(1, 2), ("objective", "test MSE / variance")), 1):
+        for column, title in ((1, "objective"), (2, "test MSE / variance")):
+            axes = figure.add_subplot(1, 2, column)
             for name, rows in curves.items():
                 axes.loglog(rows[:, 0], rows[:, column], label=name, linewidth=1.2)
             axes.set(xlabel="round", ylabel=title)
             axes.grid(alpha=0.3, which="both")
-        axes.legend()
+        axes.legend(loc="lower left", fontsize="small")
         figure.savefig(args.figure, dpi=110)
 
 
@@ -132,7 +141,9 @@ def pooled(args: argparse.Namespace) -> None:
             for cluster in clusters:
                 cluster.train("hidden = [12]")
             x, test_x = task.standardised()
-            peer = (MLPRegressor if task.regression else MLPClassifier)((12,), "tanh", solver="lbfgs", alpha=2, max_iter=3000, random_state=seed)
+            peer = (MLPRegressor if task.regression else MLPClassifier)(
+                hidden_layer_sizes=(12,), activation="tanh", solver="lbfgs", alpha=2, max_iter=3000, random_state=seed
+            )
             mean, deviation = (task.y.mean(), task.y.std()) if task.regression else (0, 1)
             predicted = peer.fit(x, (task.y - mean) / deviation).predict(test_x) * deviation + mean
             errors.append([*(cluster.test_error() for cluster in clusters), task.error(predicted)])
@@ -145,20 +156,23 @@ def mnist(args: argparse.Namespace) -> None:
         cluster = Cluster(args.program, task, 5, datasets.keep_labels(task.y, 10, 0), by_class)
         began = time.perf_counter()
         run, train, accuracy = cluster.run(), cluster.train(), 1 - cluster.test_error()
-        print(f"mnist, {'by class' if by_class else 'even'}: {accuracy:.2%} in {time.perf_counter() - began:.1f} s "
-              f"(run {run:.1f} s, train {train:.1f} s, {cluster.summary()['rounds']} rounds)")
+        print(
+            f"mnist, {'by class' if by_class else 'even'}: {accuracy:.2%} in {time.perf_counter() - began:.1f} s "
+            f"(run {run:.1f} s, train {train:.1f} s with {cluster.cpu:.1f} s of CPU, "
+            f"{cluster.summary()['rounds']} rounds)"
+        )
         cluster.train('labels = "given"')
         print(f"  on the 100 given labels alone: {1 - cluster.test_error():.2%}")
 
 
-def pooled_s3vm(x: Array, given: Array, test_x: Array) -> Array:
+def pooled_s3vm(x: np.ndarray, given: np.ndarray, test_x: np.ndarray) -> np.ndarray:
     """L-BFGS on the product's objective."""
     gain = np.sqrt(min(x.shape[1], 64) / (x**2).sum(1).mean())
     known, classes = given != datasets.HIDDEN, given.max() + 1
     sides = 2.0 * (given[known, None] == np.arange(classes)[1 if classes == 2 else 0 :]) - 1
     bias, share = sides.mean(0), known.sum() / (~known).sum()
 
-    def objective(flat: Array) -> tuple[float, Array]:
+    def objective(flat: np.ndarray) -> tuple[float, np.ndarray]:
         f = gain * x @ flat.reshape(x.shape[1], -1) + bias
         shortfall, bump = np.maximum(0, 1 - sides * f[known]), share * np.exp(-3 * f[~known] ** 2)
         slope = x[known].T @ (-sides * shortfall) + x[~known].T @ (-3 * f[~known] * bump)
@@ -169,7 +183,7 @@ def pooled_s3vm(x: Array, given: Array, test_x: Array) -> Array:
     return np.asarray(f[:, 0] > 0 if classes == 2 else f.argmax(1))
 
 
-def pooled_laprls(x: Array, given: Array, test_x: Array) -> Array:
+def pooled_laprls(x: np.ndarray, given: np.ndarray, test_x: np.ndarray) -> np.ndarray:
     """A direct solve on the exact distances."""
     distances, known = cdist(x, x, "sqeuclidean"), given != datasets.HIDDEN
     nearest, rows = np.argsort(distances, 1)[:, 1:11], np.arange(len(x))[:, None]
@@ -180,7 +194,9 @@ def pooled_laprls(x: Array, given: Array, test_x: Array) -> Array:
     laplacian = np.eye(len(x)) - graph / np.sqrt(np.outer(graph.sum(1), graph.sum(1)))
     classes = given.max() + 1
     targets = known[:, None] * ((given[:, None] == np.arange(classes)) - 1 / classes)
-    alpha = np.linalg.solve((np.diag(known) + 0.1 * laplacian) @ np.exp(-distances / width) + 0.01 * np.eye(len(x)), targets)
+    alpha = np.linalg.solve(
+        (np.diag(known) + 0.1 * laplacian) @ np.exp(-distances / width) + 0.01 * np.eye(len(x)), targets
+    )
     return np.asarray((np.exp(-cdist(test_x, x, "sqeuclidean") / width) @ alpha).argmax(1))
 
 
@@ -190,7 +206,9 @@ def semi(args: argparse.Namespace) -> None:
     sets: dict[str, Callable[[int], Task]] = {
         "wdbc": lambda seed: load_table(args.data, "wdbc", seed),
         "optdigits": lambda seed: load_table(args.data, "optdigits_train", seed),
-        "mnist, 3,000 rows": lambda seed: Task(digits.x[seed::20], digits.y[seed::20], digits.test_x[::3], digits.test_y[::3], False),
+        "mnist, 3,000 rows": lambda seed: Task(
+            digits.x[seed::20], digits.y[seed::20], digits.test_x[::3], digits.test_y[::3], False
+        ),
     }
     for name, load in sets.items():
         for model, solve in (("s3vm", pooled_s3vm), ("laprls", pooled_laprls)):
@@ -215,13 +233,19 @@ def kill(args: argparse.Namespace) -> None:
     for victim, after in ((0, 10), (3, 30), (7, 60)):
         cluster = Cluster(args.program, task, 10)
         cluster.set_keys("hidden = [12]")
-        launcher = subprocess.Popen([args.program, "train", cluster.file], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        launcher = subprocess.Popen(
+            [args.program, "train", cluster.file], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        )
         events = cluster.folder / "out" / "events.jsonl"
         while launcher.poll() is None and not (events.exists() and len(cluster.events("round")) >= after):
             time.sleep(0.005)
-        os.kill([event for event in cluster.events("node") if event["name"] == f"site{victim}"][-1]["pid"], signal.SIGKILL)
-        print(f"site{victim} killed after round {after}: exit {launcher.wait()}, {cluster.test_error():.4f}, "
-              f"{cluster.summary()['restarts']} restart, resumed at {[e['round'] for e in cluster.events('resumed')]}")
+        os.kill(
+            [event for event in cluster.events("node") if event["name"] == f"site{victim}"][-1]["pid"], signal.SIGKILL
+        )
+        print(
+            f"site{victim} killed after round {after}: exit {launcher.wait()}, {cluster.test_error():.4f}, "
+            f"{cluster.summary()['restarts']} restart, resumed at {[e['round'] for e in cluster.events('resumed')]}"
+        )
 
 
 def laprls(args: argparse.Namespace) -> None:
@@ -233,7 +257,8 @@ def laprls(args: argparse.Namespace) -> None:
     seconds = cluster.train(f'model = "laprls"\n{GEOMETRY}')
     summary = cluster.summary()
     memory, sent = (max(site[key] for site in summary["sites"]) / 1e6 for key in ("peak_memory", "bytes_sent"))
-    print(f"D-LapRLS: {1 - cluster.test_error():.2%} in {seconds:.1f} s; a site holds {memory:.0f} MB, sends {sent:.0f} MB")
+    print(f"D-LapRLS: {1 - cluster.test_error():.2%} in {seconds:.1f} s, {cluster.cpu:.1f} s of CPU")
+    print(f"  a site holds {memory:.0f} MB and sends {sent:.0f} MB")
 
 
 def main() -> None:

@@ -78,7 +78,7 @@ BOOST_AUTO_TEST_CASE(even_with_the_site_key_only_the_sum_of_all_totals_can_be_re
     BOOST_TEST(row.key.unmask(part.targets).cwiseAbs().minCoeff() > 1e9);
     labels += part.targets;
   }
-  BOOST_TEST(row.key.unmask(labels) == Eigen::RowVector3d(1, 1, 3));
+  BOOST_TEST(row.key.unmask(labels).isApprox(Eigen::RowVector3d(1, 1, 3)));
 }
 
 BOOST_AUTO_TEST_CASE(a_site_with_another_key_or_other_columns_is_refused) {

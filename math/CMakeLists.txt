@@ -4,7 +4,8 @@ find_package(TBB REQUIRED)
 find_package(Boost REQUIRED)
 
 labelmesh_folder(math)
-target_link_libraries(labelmesh_math PUBLIC Eigen3::Eigen PRIVATE TBB::tbb Boost::headers)
+target_link_libraries(labelmesh_math PUBLIC Eigen3::Eigen PRIVATE TBB::tbb $<BUILD_INTERFACE:Boost::headers>)
+target_compile_features(labelmesh_math PUBLIC cxx_std_20)
 target_compile_options(labelmesh_math PRIVATE $<$<NOT:$<BOOL:${LABELMESH_SANITIZE}>>:-O3> -fno-math-errno
                                               -fno-trapping-math)
 # Kernels are built for the baseline, AVX2 and AVX-512, and chosen when the program starts.

@@ -7,3 +7,7 @@ target_compile_definitions(labelmesh_tools PRIVATE LABELMESH_VERSION="${PROJECT_
 
 add_executable(labelmesh main.cpp)
 target_link_libraries(labelmesh PRIVATE labelmesh::tools)
+add_custom_command(
+  TARGET labelmesh POST_BUILD
+  COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:labelmesh> -DVERSION=${PROJECT_VERSION}
+          -DPAGE=${PROJECT_BINARY_DIR}/labelmesh.1 -P ${PROJECT_SOURCE_DIR}/cmake/ManPage.cmake)

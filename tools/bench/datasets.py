@@ -19,7 +19,9 @@ def _content(file: Path) -> bytes:
 
 def _idx_set(folder: Path) -> tuple[np.ndarray, np.ndarray]:
     def joined(kind: str, header: int) -> np.ndarray:
-        return np.frombuffer(b"".join(_content(folder / f"{p}-{kind}-ubyte.gz")[header:] for p in ("train", "t10k")), "u1")
+        return np.frombuffer(
+            b"".join(_content(folder / f"{p}-{kind}-ubyte.gz")[header:] for p in ("train", "t10k")), "u1"
+        )
 
     return joined("images-idx3", 16).reshape(-1, 784), joined("labels-idx1", 8).astype(np.int64)
 

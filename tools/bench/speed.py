@@ -58,7 +58,9 @@ def stage_rows(name: str, run: dict, multiply: float, memory: float, link: float
         "graph": ("the distances compared", 2 * graph["nodes"] * graph["compared"] * run["rank"] / multiply),
         "propagation": ("memory and link", swept / memory + sum(run["bytes"].values()) / link),
     }
-    rows = [f"| {name} | {stage} | {seconds[stage]:.3f} | {least:.3f} | {by} |" for stage, (by, least) in limits.items()]
+    rows = [
+        f"| {name} | {stage} | {seconds[stage]:.3f} | {least:.3f} | {by} |" for stage, (by, least) in limits.items()
+    ]
     rest = run["whole"] - sum(seconds[stage] for stage in limits)
     return [*rows, f"| {name} | start, delivery, report, exit | {rest:.3f} | | |"]
 

@@ -23,7 +23,7 @@ class SharedSearch {
         cells_(cells),
         workers_(std::move(workers)),
         tiles_(split_tile(cells, {0, cells.count()},
-                          std::clamp<Index>(cells.points.rows() / (16 * std::ssize(workers_)), 2048, 32768))),
+                          std::clamp<Index>(cells.points.rows() / (16 * std::ssize(workers_)), 2048, 16384))),
         board_(tiles_.size()) {}
 
   math::Candidates run() {

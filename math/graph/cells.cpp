@@ -1,6 +1,7 @@
 #include "math/graph/cells.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 
 #include "math/columns.hpp"
@@ -12,7 +13,6 @@ namespace labelmesh::math {
 namespace {
 
 constexpr Index cell_size = 160;
-constexpr Index near_cells = 128;
 constexpr Index branches = 16;
 
 /// Orders `rows` by their groups, stably, and returns where each group that is not empty starts, then their number.
@@ -97,7 +97,7 @@ void link_near_cells(Cells& cells, Index count) {
 /// One step of k-means in which a point only looks at the cells near its own. It mends the borders of the splits.
 void move_to_nearest_centres(const Matrix& points, std::vector<RowId>& rows, Cells& cells) {
   cells.centres = group_means(points, rows, cells.starts);
-  link_near_cells(cells, near_cells / 2);
+  link_near_cells(cells, 64);
   std::vector<RowId> cell_of(rows.size());
   parallel_for(cells.count(), 16, [&](Index first, Index some) {
     for (Index cell = first; cell < first + some; ++cell) {
@@ -117,6 +117,8 @@ void move_to_nearest_centres(const Matrix& points, std::vector<RowId>& rows, Cel
 
 }  // namespace
 
+Index Cells::doublings() const { return Index(std::bit_width(starts.size() / 512)); }
+
 Matrix Cells::near_centres(Index cell) const {
   return gather_rows(centres, {&near(cell, 0), std::size_t(near.cols())});
 }
@@ -125,8 +127,8 @@ Cells make_cells(const Matrix& points, std::vector<RowId>& rows, std::uint64_t s
   Cells cells;
   cells.starts = {0};
   for (const RowId size : split_into_cells(points, rows, seed)) cells.starts.push_back(cells.starts.back() + size);
-  move_to_nearest_centres(points, rows, cells);
-  link_near_cells(cells, near_cells);
+  for (Index step = 0; step <= cells.doublings() / 2; ++step) move_to_nearest_centres(points, rows, cells);
+  link_near_cells(cells, 128 + 32 * cells.doublings());
   // A row's place must not tell which site it came from.
   Random random(seed);
   for (Index cell = 0; cell < cells.count(); ++cell)

@@ -14,6 +14,10 @@ struct Cells {
   Index count() const { return centres.rows(); }
   Index size(Index cell) const { return starts[cell + 1] - starts[cell]; }
 
+  /// How often the number of cells has doubled since about 250. Among more cells, more lie next to each one, so the
+  /// effort for each point grows with this.
+  Index doublings() const;
+
   /// The centres of the cells near `cell`.
   Matrix near_centres(Index cell) const;
 };

@@ -9,7 +9,6 @@ namespace labelmesh::math {
 namespace {
 
 constexpr double wanted_recall = 0.98;
-constexpr Index most_cells_per_point = 18;
 
 /// Up to this many cells, the search is exact.
 constexpr Index few_cells = 40;
@@ -79,7 +78,7 @@ Reach NeighbourSearch::choose_reach() const {
   });
 
   // Where an exact search costs little, as for few points or few dimensions, it is the better choice.
-  const Index budget = queries.rows() * most_cells_per_point;
+  const Index budget = queries.rows() * (18 + 2 * cells_.doublings());
   float reach = 1;
   if (cells_.count() > few_cells && order_statistic(for_cells, budget / 3) < 1) {
     const float enough = order_statistic(for_neighbours, Index(wanted_recall * double(for_neighbours.size())));

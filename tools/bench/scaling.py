@@ -120,7 +120,7 @@ def main() -> None:
 
     parts: dict[str, Callable[[Path], None]] = {
         "stopped": lambda folder: stopped_client(Trial(program, folder, *CASES["mnist"](options.data))),
-        "workers": lambda folder: pinned_workers(Trial(program, folder, *CASES["mnist"](options.data))),
+        "workers": lambda folder: pinned_workers(Trial(program, folder, *CASES["mnist1m"](options.data))),
         "k": lambda folder: planned_k(small(folder)),
         "commands": lambda folder: other_commands(program, options.data, folder),
     }

@@ -16,7 +16,7 @@ ReferenceFrame reference_frame(const Matrix& squares, std::optional<Index> rank)
 
   // Trilateration divides by an axis's spread, so a faint axis magnifies rounding, and any part of the distances that
   // is not Euclidean. The most negative eigenvalue tells the size of that part.
-  const double floor = std::max(1e-6 * variances[0], rank ? 0 : -variances.minCoeff() / 2);
+  const double floor = std::max(1e-6 * variances[0], -variances.minCoeff() / 2);
   const Index kept = std::clamp<Index>((variances.array() > floor).count(), 1, rank.value_or(usual_rank));
   const VectorD factors = -variances.head(kept).cwiseSqrt().cwiseInverse() / 2;
   const Eigen::MatrixXd directions = solver.eigenvectors().rowwise().reverse().leftCols(kept);

@@ -13,8 +13,8 @@ struct ReferenceFrame {
   Matrix axes;  ///< a row for each reference
 };
 
-/// `squares` are the references' mutual squared distances, not all 0. The frame has fewer axes than `rank` if they
-/// span no more. Without a rank, it keeps the axes that stand out from what no Euclidean space can hold.
+/// `squares` are the references' mutual squared distances, not all 0. The frame has up to `rank` axes: those that
+/// stand out from what no Euclidean space can hold.
 ReferenceFrame reference_frame(const Matrix& squares, std::optional<Index> rank);
 
 /// The places of rows with these squared distances to the references.

@@ -29,7 +29,7 @@ void Chronicle::enter_stage(const std::string& name) {
 
 void Chronicle::add(int peer, const messages::TrainingProgress& progress) {
   if (progress.resumed_at > 0)
-    events_.add("resumed", {{"checkpoint", fmt::format("round {} at {}", progress.resumed_at, names_[peer])},
+    events_.add("resumed", {{"checkpoint", fmt::format("site {}, at round {}", names_[peer], progress.resumed_at)},
                             {"node", names_[peer]},
                             {"round", progress.resumed_at}});
   // The first reports of a phase come after a long silence of all peers.

@@ -83,7 +83,7 @@ class LapRlsCourse final : public Course {
       first += count;
     }
     math::PeerOptions options =
-        link_options(cluster_, 6 * double(most_rows_) * double(most_rows_ + rows_ / 10) * double(rank));
+        link_options(cluster_, 6 * double(most_rows_) * (double(most_rows_) + double(rows_) / 10) * double(rank));
     options.step = {.rule = math::StepOptions::Rule::dgd, .lambda = 0};
     options.agreement = 1e-3;
     // At full rank the projection is a rotation, and no distance is left to mend.

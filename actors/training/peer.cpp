@@ -59,9 +59,8 @@ class PeerActor final : public Actor<messages::PeerActor> {
  private:
   /// For the threads: goes on in the actor. They are stopped before it is destroyed.
   void then(std::function<void()> run) { tell(handle(), messages::Continuation{std::move(run)}); }
-  void on_continuation(const messages::Continuation& continuation) {
-    continuation.run();
-  }  // NOLINT: a handler is a member
+  // NOLINTNEXTLINE: a handler is a member
+  void on_continuation(const messages::Continuation& continuation) { continuation.run(); }
 
   // -- Connections
 

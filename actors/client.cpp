@@ -82,6 +82,7 @@ class Client final : public Actor<messages::ClientActor> {
 
   void dial() {
     const Time start = now();
+    bool mentioned = false;
     for (Seconds pause{0.001};; pause = std::min(pause * 1.3, Seconds(0.25))) {
       try {
         return tell(handle(), messages::Connected{find_server_()});
@@ -89,11 +90,14 @@ class Client final : public Actor<messages::ClientActor> {
         spdlog::error("cannot join the server: {}", error.what());
         return node_.finish(2);
       } catch (const std::exception& error) {
-        if (now() - start > node_.cluster.supervision.patience) {
-          spdlog::error("cannot reach the server at {} for {:.0f} s: {}; start it, or check server.address",
-                        to_string(node_.cluster.server.address), seconds_since(start), error.what());
+        const std::string problem =
+            fmt::format("cannot reach the server at {} for {:.0f} s: {}", to_string(node_.cluster.server.address),
+                        seconds_since(start), error.what());
+        if (now() - start > node_.cluster.supervision.patience && !node_.launch.waits) {
+          spdlog::error("{}; start it, or check server.address", problem);
           return node_.finish(1);
         }
+        if (now() - start > Seconds(4) && !std::exchange(mentioned, true)) spdlog::warn("{}; still trying", problem);
       }
       if (!dialler_.sleep(pause)) return;
     }

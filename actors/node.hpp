@@ -18,6 +18,7 @@ struct Launch {
   std::int64_t neighbours = 1;  ///< the clients on this host, which share its cores
   bool paused = false;        ///< the job waits for a console to resume it
   bool stay = false;          ///< the cluster stays up when the job has ended
+  bool waits = false;         ///< a client dials the server for ever
 };
 
 /// What the actors of one process share.

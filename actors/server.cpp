@@ -165,6 +165,8 @@ class Server final : public Actor<messages::ServerActor> {
     std::exchange(crew_, nullptr)->stop();
     errands_.clear();
     record_end(shared_, ended, shared_.node.launch.restarts + shared_.actor_restarts + roster_.restarts(), began_);
+    // The job's thread may be about to save one more.
+    if (!may_resume(ended)) job_thread_.run([&shared = shared_] { drop_checkpoints(shared); });
     if (!shared_.node.launch.stay) close();
   }
 

@@ -30,7 +30,11 @@ class Checkpoints {
   std::optional<T> load(std::string_view name) const {
     const auto bytes = read(name);
     if (!bytes) return std::nullopt;
-    return unpack<T>(as_bytes(*bytes));
+    try {
+      return unpack<T>(as_bytes(*bytes));
+    } catch (const Malformed&) {
+      return std::nullopt;
+    }
   }
 
  private:

@@ -33,7 +33,10 @@ void write_file(const std::filesystem::path& file, std::span<const ByteView> par
   std::filesystem::create_directories(folder, shown_by_open);
   unlink(draft.c_str());
   const int mode = access == Access::owner_only ? 0600 : 0666;
-  Descriptor out(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
+  // Where the file system allows it, the draft has no name until it is whole.
+  Descriptor out(open(folder.c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, mode));
+  const bool nameless = static_cast<bool>(out);
+  if (!nameless) out = Descriptor(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
   require(static_cast<bool>(out));
   for (ByteView rest : parts)
     while (!rest.empty()) {
@@ -41,6 +44,9 @@ void write_file(const std::filesystem::path& file, std::span<const ByteView> par
       require(written > 0);
       rest = rest.subspan(written);
     }
+  if (access == Access::durable) require(fdatasync(out.get()) == 0);
+  const std::string handle = fmt::format("/proc/self/fd/{}", out.get());
+  if (nameless) require(linkat(AT_FDCWD, handle.c_str(), AT_FDCWD, draft.c_str(), AT_SYMLINK_FOLLOW) == 0);
   require(close(out.release()) == 0);
   require(rename(draft.c_str(), file.c_str()) == 0);
 }
@@ -53,6 +59,24 @@ std::string read_file(const std::filesystem::path& file) {
   while (in && (count = read(in.get(), block, sizeof block)) > 0) content.append(block, count);
   if (count < 0) throw InputError("cannot read {}: {}; check the path", file.string(), std::strerror(errno));
   return content;
+}
+
+std::string read_secret(const std::filesystem::path& file) {
+  using std::filesystem::perms;
+  std::string content = read_file(file);
+  if ((status(file).permissions() & (perms::group_all | perms::others_all)) != perms::none)
+    throw InputError(
+        "{0} is open to other users; run `chmod 600 {0}`, and replace the key if one of them may have read it. "
+        "If its disk keeps no permissions, move it, or set privacy.kits to a folder on another",
+        file.string());
+  return content;
+}
+
+void require_writable(const std::filesystem::path& folder) {
+  auto nearest = absolute(folder);
+  for (std::error_code unreadable; !exists(nearest, unreadable);) nearest = nearest.parent_path();
+  if (!is_directory(nearest) || access(nearest.c_str(), W_OK) != 0)
+    throw InputError("cannot write to {}; set job.output to another folder", folder.string());
 }
 
 }  // namespace labelmesh::io

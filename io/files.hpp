@@ -27,7 +27,11 @@ class Descriptor {
   int descriptor_;
 };
 
-enum class Access { usual, owner_only };
+enum class Access {
+  usual,
+  owner_only,
+  durable,  ///< usual, and on the disk before it takes its name, so that a power cut leaves the old file or the new
+};
 
 /// Writes a file, and its folders, so that it appears whole or not at all, even if the process is killed.
 void write_file(const std::filesystem::path& file, std::string_view content, Access access = Access::usual);
@@ -37,5 +41,11 @@ void write_file(const std::filesystem::path& file, std::span<const ByteView> par
 
 /// The whole content. Throws an InputError if the file cannot be read.
 std::string read_file(const std::filesystem::path& file);
+
+/// As read_file, and also throws if anyone but the file's owner may read it.
+std::string read_secret(const std::filesystem::path& file);
+
+/// Throws an InputError unless this process could write results to the folder, which need not exist yet.
+void require_writable(const std::filesystem::path& folder);
 
 }  // namespace labelmesh::io

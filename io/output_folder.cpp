@@ -30,7 +30,8 @@ OutputFolder::OutputFolder(std::filesystem::path folder) : folder_(std::move(fol
     throw InputError("cannot write to {}: {}; set job.output to another folder", folder_.string(),
                      error ? error.message() : std::strerror(errno));
   if (flock(lock_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-    throw InputError("another job is writing to {}; wait for it, or set job.output to another folder", folder_.string());
+    throw InputError("another job is writing to {}; wait for it, or set job.output to another folder",
+                     folder_.string());
 }
 
 void OutputFolder::begin(EventLog& events, bool same_run) const {
@@ -43,7 +44,7 @@ void OutputFolder::begin(EventLog& events, bool same_run) const {
 }
 
 void OutputFolder::succeed(const Json& summary) const {
-  write_file(folder_ / "summary.json", to_text(summary, 2) + "\n");
+  write_file(folder_ / "summary.json", to_text(summary, 2) + "\n", Access::durable);
   for (const auto* stale : {earlier_events_name, "failed/summary.json", "failed/events.jsonl"}) remove(folder_ / stale);
   rmdir((folder_ / "failed").c_str());
 }
@@ -51,7 +52,7 @@ void OutputFolder::succeed(const Json& summary) const {
 std::filesystem::path OutputFolder::fail(const Json& summary) const {
   const auto place = holds_results(folder_) ? folder_ / "failed" : folder_;
   write_file(place / "summary.json", to_text(summary, 2) + "\n");
-  rename(folder_ / events_name, place / events_name);
+  if (exists(folder_ / events_name)) rename(folder_ / events_name, place / events_name);
   if (exists(folder_ / earlier_events_name)) rename(folder_ / earlier_events_name, folder_ / events_name);
   return place / "summary.json";
 }

@@ -1,24 +1,17 @@
 #include "actors/client/site.hpp"
 
 #include <spdlog/spdlog.h>
-#include <unistd.h>
 
 #include "actors/client/locate.hpp"
 #include "actors/node.hpp"
 #include "io/archive.hpp"
+#include "io/files.hpp"
 #include "math/completion/anchors.hpp"
 
 namespace labelmesh::actors {
 namespace {
 
 using Step = Agreement::Step;
-
-void require_writable(std::filesystem::path folder) {
-  const auto wanted = folder;
-  for (folder = absolute(folder); !exists(folder);) folder = folder.parent_path();
-  if (!is_directory(folder) || access(folder.c_str(), W_OK) != 0)
-    throw InputError("cannot write to {}; set job.output to another folder", wanted.string());
-}
 
 template <class T>
 T unseal(const io::SiteKey& key, io::ByteView sealed) {
@@ -33,7 +26,7 @@ Site::Site(const config::Cluster& cluster, const config::Client& client, io::Sit
     : cluster_(cluster), client_(client), key_(key), data_(client, cluster) {
   if (!cluster.completion.references.empty()) distances_.emplace(data_, client, cluster);
   fingerprint_ = key_.tag(distances_ ? distances_->fingerprint(data_.fingerprint()) : data_.fingerprint());
-  require_writable(cluster.job.output / client.name);
+  io::require_writable(cluster.job.output / client.name);
 }
 
 Agreement Site::open(const messages::Pact& pact) const {

@@ -11,7 +11,8 @@ std::filesystem::path checkpoint_folder(const ServerNode& shared) { return share
 
 }  // namespace
 
-messages::JobEnded failed_job(std::uint64_t number, int exit_status, const std::string& status, const std::string& reason, io::Json summary) {
+messages::JobEnded failed_job(std::uint64_t number, int exit_status, const std::string& status,
+                              const std::string& reason, io::Json summary) {
   summary.update({{"status", status}, {"error", reason}});
   return {number, exit_status, io::to_text(summary)};
 }
@@ -32,6 +33,15 @@ messages::JobEnded run_on_cluster(ServerNode& shared, Crew& crew, std::uint64_t 
   }
 }
 
+bool may_resume(const messages::JobEnded& ended) {
+  return ended.exit_status == 1 && io::Json::parse(ended.summary)["status"] != "aborted";
+}
+
+void drop_checkpoints(const ServerNode& shared) {
+  std::error_code ignored;
+  remove_all(checkpoint_folder(shared), ignored);
+}
+
 void record_end(ServerNode& shared, const messages::JobEnded& ended, std::int64_t restarts, Time began) {
   io::Json summary{{"version", 1}, {"status", "converged"}, {"rounds", 0}, {"restarts", restarts}};
   summary.update(io::Json::parse(ended.summary));
@@ -40,7 +50,6 @@ void record_end(ServerNode& shared, const messages::JobEnded& ended, std::int64_
   summary["bytes"] = {{"sent", sent}, {"received", received}};
 
   int exit_status = ended.exit_status;
-  const bool never_resume = exit_status != 1 || summary["status"] == "aborted";
   try {
     if (exit_status == 0) shared.output.succeed(summary);
   } catch (const std::exception& error) {
@@ -48,8 +57,7 @@ void record_end(ServerNode& shared, const messages::JobEnded& ended, std::int64_
     summary.update({{"status", "failed"}, {"error", error.what()}});
   }
   shared.exit_status = exit_status;
-  std::error_code ignored;
-  if (never_resume) remove_all(checkpoint_folder(shared), ignored);
+  if (!may_resume(ended)) drop_checkpoints(shared);
   try {
     if (exit_status != 0) shared.output.fail(summary);
   } catch (const std::exception& error) {

@@ -31,13 +31,17 @@ config::Address own_address(const Node& node) {
   const std::string& login = node.cluster.client(node.name).host;
   const std::string& server = node.cluster.server.address.host;
   if (!login.empty() && is_loopback(server)) return {login.substr(login.find('@') + 1)};
+  // Peers that were started through ssh find this one where they found the server.
+  const auto remote = [](const config::Client& client) { return !client.host.empty(); };
+  if (is_loopback(server) && std::ranges::any_of(node.cluster.clients, remote)) return {"*"};
   return {address_towards(server).value_or("127.0.0.1")};
 }
 
 }  // namespace
 
 Endpoint peer_endpoint(const Node& node, int peer, const config::Address& address) {
-  return {address, fmt::format("{}-peer-{}", server_endpoint(node.cluster, node.kit).local_name, peer)};
+  const config::Address where{address.host == "*" ? node.cluster.server.address.host : address.host, address.port};
+  return {where, fmt::format("{}-peer-{}", server_endpoint(node.cluster, node.kit).local_name, peer)};
 }
 
 void start_peer_node(PeerNode& shared) {

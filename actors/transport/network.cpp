@@ -169,13 +169,8 @@ std::uint16_t Network::listen(const Endpoint& endpoint, Admission admission,
 }
 
 caf::actor Network::dial(const Endpoint& endpoint, io::Role role, const std::string& name, Seconds timeout) {
-  const auto expected = [&](const io::Identity& other) -> std::optional<std::string> {
-    if (other.role == role && other.name == name) return std::nullopt;
-    return fmt::format(R"(the {} "{}" answered in place of "{}"; check the address)", to_string(other.role), other.name,
-                       name);
-  };
-  auto connection =
-      state_->wrap(open_session(state_->tls, endpoint.local_name, endpoint.address, expected, now() + timeout));
+  auto connection = state_->wrap(
+      open_session(state_->tls, endpoint.local_name, endpoint.address, expect(role, name), now() + timeout));
   caf::actor actor;
   caf::scoped_actor self(system(), true);
   self->request(state_->broker, std::chrono::duration_cast<std::chrono::milliseconds>(timeout), caf::connect_atom_v,

@@ -12,7 +12,9 @@
 namespace labelmesh::actors {
 namespace {
 
-io::Descriptor new_socket(int family) { return io::Descriptor(socket(family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)); }
+io::Descriptor new_socket(int family) {
+  return io::Descriptor(socket(family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+}
 
 void switch_on(const io::Descriptor& socket, int level, int option) {
   const int on = 1;
@@ -38,8 +40,12 @@ bool with_local_name(decltype(connect) call, const io::Descriptor& socket, const
 
 io::Descriptor listen_on(const config::Address& address) {
   try {
-    const auto found = resolve(address);
+    const bool everywhere = address.host == "*";
+    const auto found =
+        resolve(everywhere ? config::Address{new_socket(AF_INET6) ? "::" : "0.0.0.0", address.port} : address);
     io::Descriptor socket = new_socket(found->ai_family);
+    const int off = 0;
+    if (everywhere) setsockopt(socket.get(), IPPROTO_IPV6, IPV6_V6ONLY, &off, sizeof off);
     switch_on(socket, SOL_SOCKET, SO_REUSEADDR);
     switch_on(socket, IPPROTO_TCP, TCP_NODELAY);
     if (bind(socket.get(), found->ai_addr, found->ai_addrlen) != 0 || listen(socket.get(), SOMAXCONN) != 0)
@@ -54,7 +60,8 @@ io::Descriptor listen_on(const config::Address& address) {
 io::Descriptor listen_locally(const std::string& name) {
   io::Descriptor socket = new_socket(AF_UNIX);
   if (!with_local_name(bind, socket, name) || listen(socket.get(), SOMAXCONN) != 0)
-    throw InputError("cannot listen on @{}: {}; if this cluster is running already, wait for it", name, std::strerror(errno));
+    throw InputError("cannot listen on @{}: {}; if this cluster is running already, wait for it", name,
+                     std::strerror(errno));
   return socket;
 }
 
@@ -99,7 +106,8 @@ bool is_own_process(const io::Descriptor& socket) {
 
 void await(const io::Descriptor& socket, short events, Time deadline) {
   pollfd watched{socket.get(), events};
-  if (poll(&watched, 1, std::max(0, int(1000 * (deadline - now()).count()))) == 0) throw Unreachable("it does not answer");
+  if (poll(&watched, 1, std::max(0, int(1000 * (deadline - now()).count()))) == 0)
+    throw Unreachable("it does not answer");
 }
 
 }  // namespace labelmesh::actors

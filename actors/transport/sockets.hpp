@@ -12,7 +12,7 @@ struct Unreachable : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// Throws an InputError if the address cannot be used.
+/// The host "*" stands for all interfaces. Throws an InputError if the address cannot be used.
 io::Descriptor listen_on(const config::Address& address);
 io::Descriptor listen_locally(const std::string& name);
 std::uint16_t port_of(const io::Descriptor& socket);

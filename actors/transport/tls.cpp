@@ -20,7 +20,8 @@ io::ByteView offered_protocols() {
   return io::as_bytes(list);
 }
 
-int select_protocol(SSL*, const std::uint8_t** chosen, std::uint8_t* length, const std::uint8_t* offer, unsigned size, void*) {
+int select_protocol(SSL*, const std::uint8_t** chosen, std::uint8_t* length, const std::uint8_t* offer, unsigned size,
+                    void*) {
   if (!std::ranges::equal(io::ByteView(offer, size), offered_protocols())) return SSL_TLSEXT_ERR_ALERT_FATAL;
   *chosen = offer + 1;
   *length = *offer;
@@ -29,18 +30,20 @@ int select_protocol(SSL*, const std::uint8_t** chosen, std::uint8_t* length, con
 
 }  // namespace
 
-TlsContext::TlsContext(const io::Kit& kit) : context_(SSL_CTX_new(TLS_method()), SSL_CTX_free), revoked_(kit.revoked) {
-  const auto require = [&](bool fine, std::string_view file, std::string_view problem) {
-    if (!fine) throw InputError("{}/{} {}; copy the kit again, or provision this node anew", kit.folder, file, problem);
+Admission expect(io::Role role, std::string name) {
+  return [role, name = std::move(name)](const io::Identity& other) -> std::optional<std::string> {
+    if (other.role == role && other.name == name) return std::nullopt;
+    return fmt::format(R"(the {} "{}" answered in place of "{}"; check the address)", to_string(other.role), other.name,
+                       name);
   };
-  const auto authority = io::parse_certificate(kit.authority);
-  const auto certificate = io::parse_certificate(kit.credential.certificate);
-  const auto key = io::parse_key(kit.credential.key);
-  require(authority && X509_STORE_add_cert(SSL_CTX_get_cert_store(get()), authority.get()), "authority.pem", "is not a certificate");
-  require(certificate && SSL_CTX_use_certificate(get(), certificate.get()), "certificate.pem", "is not a certificate");
-  require(key && SSL_CTX_use_PrivateKey(get(), key.get()) && SSL_CTX_check_private_key(get()), "key.pem",
-          "is not the private key of the certificate beside it");
-  identity_ = io::identity_of(*certificate);
+}
+
+TlsContext::TlsContext(const io::Kit& kit) : context_(SSL_CTX_new(TLS_method()), SSL_CTX_free), revoked_(kit.revoked) {
+  const io::OpenKit open = io::verify_kit(kit);
+  identity_ = open.holder;
+  if (X509_STORE_add_cert(SSL_CTX_get_cert_store(get()), open.authority.get()) != 1 ||
+      SSL_CTX_use_certificate(get(), open.certificate.get()) != 1 || SSL_CTX_use_PrivateKey(get(), open.key.get()) != 1)
+    throw std::runtime_error("cannot set up TLS: " + io::openssl_error());
 
   SSL_CTX_set_min_proto_version(get(), TLS1_3_VERSION);
   SSL_CTX_set_ciphersuites(get(), "TLS_AES_128_GCM_SHA256:TLS_CHACHA20_POLY1305_SHA256");
@@ -56,7 +59,11 @@ TlsContext::TlsContext(const io::Kit& kit) : context_(SSL_CTX_new(TLS_method()),
 bool TlsContext::is_revoked(const io::Identity& other) const { return std::ranges::count(revoked_, other.serial) > 0; }
 
 Session::Session(const TlsContext& context, io::Descriptor socket, Side side, Admission admission)
-    : context_(context), socket_(std::move(socket)), descriptor_(socket_.get()), side_(side), admission_(std::move(admission)),
+    : context_(context),
+      socket_(std::move(socket)),
+      descriptor_(socket_.get()),
+      side_(side),
+      admission_(std::move(admission)),
       tls_(SSL_new(context.get()), SSL_free) {
   SSL_set_fd(tls_.get(), descriptor_);
   (side == Side::dialler ? SSL_set_connect_state : SSL_set_accept_state)(tls_.get());
@@ -69,7 +76,8 @@ short Session::advance() {
     identify();
   }
   if (side_ == Side::listener) {
-    if (const int result = SSL_write(tls_.get(), verdict_.data(), int(verdict_.size())); result <= 0) return awaited(result);
+    if (const int result = SSL_write(tls_.get(), verdict_.data(), int(verdict_.size())); result <= 0)
+      return awaited(result);
   } else if (verdict_ == admitted) {
     std::array<char, 512> theirs{};
     const int result = SSL_read(tls_.get(), theirs.data(), theirs.size());
@@ -105,8 +113,9 @@ short Session::awaited(int result) {
   const int reason = ERR_GET_REASON(ERR_peek_error());
   const std::string text = io::openssl_error();
   if (const long failure = SSL_get_verify_result(tls_.get()); failure != X509_V_OK)
-    throw Refused(fmt::format("its certificate is from another cluster, or not valid now ({}); check the kits and the clocks",
-                              X509_verify_cert_error_string(failure)));
+    throw Refused(
+        fmt::format("its certificate is from another cluster, or not valid now ({}); check the kits and the clocks",
+                    X509_verify_cert_error_string(failure)));
   if (reason == SSL_R_TLSV1_ALERT_NO_APPLICATION_PROTOCOL || reason == SSL_R_NO_APPLICATION_PROTOCOL)
     throw Refused("it runs another version of labelmesh; install the same one on all hosts");
   if (reason > SSL_AD_REASON_OFFSET && reason < SSL_AD_REASON_OFFSET + 256)

@@ -15,6 +15,9 @@ struct Refused : std::runtime_error {
 /// Decides on a verified identity: the reason to turn it away, or nothing.
 using Admission = std::function<std::optional<std::string>(const io::Identity&)>;
 
+/// Admits only the holder of this role and name.
+Admission expect(io::Role role, std::string name);
+
 /// A kit, ready for mutual TLS 1.3. Throws an InputError if its files do not fit together.
 class TlsContext {
  public:

@@ -56,7 +56,7 @@ void write_site_result(const std::filesystem::path& folder, const SiteData& data
                             suspect ? result.class_names.at(item.suggested) : "", confidence_text(item.confidence)});
   }
   write_file(folder / "review.csv", review);
-  write_file(folder / "labels.csv", labels);
+  write_file(folder / "labels.csv", labels, Access::durable);
   write_file(folder / source_file_name, std::to_string(data.fingerprint()));
 }
 

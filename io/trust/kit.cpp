@@ -1,7 +1,7 @@
 #include "io/trust/kit.hpp"
 
 #include <nlohmann/json.hpp>
-#include <sys/stat.h>
+#include <openssl/x509.h>
 
 #include "io/files.hpp"
 #include "io/trust/site_key.hpp"
@@ -10,9 +10,23 @@ namespace labelmesh::io {
 namespace {
 
 constexpr int kit_version = 1;
+constexpr auto kit_remedy = "copy the kit again, or make a new one with `labelmesh provision CLUSTER --renew NAME`";
+
+std::vector<std::string> read_revoked(const std::filesystem::path& file) {
+  try {
+    const auto manifest = nlohmann::json::parse(read_file(file));
+    if (manifest.at("version") != kit_version)
+      throw InputError("{} is not of version {}; use the labelmesh that wrote it", file.string(), kit_version);
+    return manifest.value("revoked", std::vector<std::string>());
+  } catch (const nlohmann::json::exception&) {
+    throw InputError("{} is damaged; {}", file.string(), kit_remedy);
+  }
+}
+
+}  // namespace
 
 Credential read_credential(const std::filesystem::path& folder) {
-  return {read_file(folder / "certificate.pem"), read_file(folder / "key.pem")};
+  return {read_file(folder / "certificate.pem"), read_secret(folder / "key.pem")};
 }
 
 void write_credential(const std::filesystem::path& folder, const Credential& credential) {
@@ -20,46 +34,41 @@ void write_credential(const std::filesystem::path& folder, const Credential& cre
   write_file(folder / "certificate.pem", credential.certificate);
 }
 
-}  // namespace
+bool is_kit(const std::filesystem::path& folder) { return exists(folder / "kit.json"); }
 
-Kit load_kit(const config::Cluster& cluster, std::string_view name) {
-  const auto folder = cluster.kits / name;
-  if (!exists(folder / "kit.json"))
-    throw InputError("there is no kit for \"{}\" in {}; run `labelmesh provision` on the cluster file", name, cluster.kits.string());
-  const auto manifest = nlohmann::json::parse(read_file(folder / "kit.json"), nullptr, false);
-  if (!manifest.is_object() || manifest.value("version", nlohmann::json()) != kit_version)
-    throw InputError("{} is not of version {}; provision this node again", (folder / "kit.json").string(), kit_version);
-  return {folder, read_file(folder / "authority.pem"), read_credential(folder),
-          exists(folder / "site.key") ? read_file(folder / "site.key") : "",
-          manifest.value("revoked", std::vector<std::string>())};
+void seal_kit(const std::filesystem::path& folder, const std::vector<std::string>& revoked) {
+  write_file(folder / "kit.json", nlohmann::json{{"version", kit_version}, {"revoked", revoked}}.dump() + "\n");
 }
 
-std::vector<std::string> provision(const config::Cluster& cluster) {
-  std::vector<std::pair<Role, std::string>> lacking{{Role::server, std::string(config::server_name)},
-                                                    {Role::console, std::string(console_name)}};
-  for (const auto& client : cluster.clients) lacking.emplace_back(Role::client, client.name);
-  std::erase_if(lacking, [&](const auto& holder) { return exists(cluster.kits / holder.second / "kit.json"); });
-  if (lacking.empty()) return {};
+Kit load_kit(const config::Cluster& cluster, std::string_view name) {
+  const auto folder = is_kit(cluster.kits) ? cluster.kits : cluster.kits / name;
+  if (!is_kit(folder))
+    throw InputError(
+        R"(there is no kit for "{}" in {}; run `labelmesh provision {}`, or ask the cluster's operator for one)", name,
+        cluster.kits.string(), cluster.file.string());
+  auto revoked = read_revoked(folder / "kit.json");
+  return {folder, read_file(folder / "authority.pem"), read_credential(folder),
+          exists(folder / "site.key") ? read_secret(folder / "site.key") : "", std::move(revoked)};
+}
 
-  write_file(cluster.kits / ".gitignore", "*\n");
-  chmod(cluster.kits.c_str(), 0700);
-  if (!exists(cluster.kits / "authority/certificate.pem")) write_credential(cluster.kits / "authority", make_authority());
-  const Credential authority = read_credential(cluster.kits / "authority");
-  std::string site_key = SiteKey::generate().text();
-  for (const auto& site : cluster.site_names())
-    if (exists(cluster.kits / site / "site.key")) site_key = read_file(cluster.kits / site / "site.key");
-
-  std::vector<std::string> names;
-  for (const auto& [role, name] : lacking) {
-    const auto folder = cluster.kits / name;
-    write_credential(folder, issue(authority, role, name));
-    write_file(folder / "authority.pem", authority.certificate);
-    if (role == Role::client && cluster.client(name).is_site() && cluster.client(name).site_key.empty())
-      write_file(folder / "site.key", site_key, Access::owner_only);
-    write_file(folder / "kit.json", nlohmann::json{{"version", kit_version}}.dump() + "\n");
-    names.push_back(name);
-  }
-  return names;
+OpenKit verify_kit(const Kit& kit) {
+  const auto require = [&](bool fine, std::string_view file, std::string_view problem) {
+    if (!fine) throw InputError("{} {}; {}", (std::filesystem::path(kit.folder) / file).string(), problem, kit_remedy);
+  };
+  const auto authority = parse_certificate(kit.authority);
+  const auto certificate = parse_certificate(kit.credential.certificate);
+  const auto key = parse_key(kit.credential.key);
+  require(authority != nullptr, "authority.pem", "is not a certificate");
+  require(certificate != nullptr, "certificate.pem", "is not a certificate");
+  require(key && X509_check_private_key(certificate.get(), key.get()) == 1, "key.pem",
+          "is not the private key of the certificate beside it");
+  require(X509_verify(certificate.get(), X509_get0_pubkey(authority.get())) == 1, "certificate.pem",
+          "is from another cluster than the authority.pem beside it");
+  require(X509_cmp_current_time(X509_get0_notBefore(certificate.get())) < 0 &&
+              X509_cmp_current_time(X509_get0_notAfter(certificate.get())) > 0,
+          "certificate.pem", "is not valid at this host's time, so check its clock first");
+  if (!kit.site_key.empty()) SiteKey::from_text(kit.site_key, std::filesystem::path(kit.folder) / "site.key");
+  return {identity_of(*certificate), authority, certificate, key};
 }
 
 }  // namespace labelmesh::io

@@ -28,14 +28,16 @@ std::uint64_t random_number() {
 math::Random random_from(ByteView secret) {
   start_sodium();
   std::array<std::uint32_t, 8> digest{};
-  crypto_generichash(reinterpret_cast<std::uint8_t*>(digest.data()), sizeof digest, secret.data(), secret.size(), nullptr, 0);
+  crypto_generichash(reinterpret_cast<std::uint8_t*>(digest.data()), sizeof digest, secret.data(), secret.size(),
+                     nullptr, 0);
   std::seed_seq seeds(digest.begin(), digest.end());
   return math::Random(seeds);
 }
 
 MaskedSum& MaskedSum::operator+=(const MaskedSum& other) {
   if (nonces.empty()) return *this = other;
-  if (words.size() != other.words.size() || columns != other.columns) throw std::invalid_argument("masked sums differ in shape");
+  if (words.size() != other.words.size() || columns != other.columns)
+    throw std::invalid_argument("masked sums differ in shape");
   for (std::size_t i = 0; i < words.size(); ++i) words[i] += other.words[i];
   nonces.insert(nonces.end(), other.nonces.begin(), other.nonces.end());
   return *this;
@@ -48,7 +50,7 @@ SiteKey SiteKey::generate() {
   return key;
 }
 
-SiteKey SiteKey::load(const std::filesystem::path& file) { return from_text(read_file(file), file); }
+SiteKey SiteKey::load(const std::filesystem::path& file) { return from_text(read_secret(file), file); }
 
 SiteKey SiteKey::from_text(std::string_view text, const std::filesystem::path& origin) {
   start_sodium();
@@ -87,8 +89,9 @@ std::optional<Bytes> SiteKey::open(ByteView sealed) const {
   constexpr auto nonce = crypto_aead_xchacha20poly1305_ietf_NPUBBYTES;
   if (sealed.size() < nonce + crypto_aead_xchacha20poly1305_ietf_ABYTES) return std::nullopt;
   Bytes plain(sealed.size() - nonce - crypto_aead_xchacha20poly1305_ietf_ABYTES);
-  if (crypto_aead_xchacha20poly1305_ietf_decrypt(plain.data(), nullptr, nullptr, sealed.data() + nonce, sealed.size() - nonce,
-                                                 nullptr, 0, sealed.data(), subkey(sealing).data()) != 0)
+  if (crypto_aead_xchacha20poly1305_ietf_decrypt(plain.data(), nullptr, nullptr, sealed.data() + nonce,
+                                                 sealed.size() - nonce, nullptr, 0, sealed.data(),
+                                                 subkey(sealing).data()) != 0)
     return std::nullopt;
   return plain;
 }
@@ -124,7 +127,8 @@ MatrixD SiteKey::unmask(const MaskedSum& sum) const {
   if (limbs < 1 || limbs > any_magnitude.limbs || std::abs(std::int64_t{lowest_bit}) > 400 || sum.columns < 1)
     throw std::invalid_argument("a masked sum has no valid format");
   std::vector<std::uint64_t> words = sum.words;
-  for (const auto& nonce : sum.nonces) std::ranges::transform(words, pad(nonce, words.size()), words.begin(), std::minus());
+  for (const auto& nonce : sum.nonces)
+    std::ranges::transform(words, pad(nonce, words.size()), words.begin(), std::minus());
   MatrixD values = MatrixD::Zero(std::ssize(words) / limbs / sum.columns, sum.columns);
   for (int limb = limbs - 1; limb >= 0; --limb) {
     const double unit = std::ldexp(1.0, lowest_bit + limb * limb_bits);
@@ -136,8 +140,8 @@ MatrixD SiteKey::unmask(const MaskedSum& sum) const {
 
 std::uint64_t SiteKey::tag(std::uint64_t value) const {
   std::uint64_t tagged = 0;
-  crypto_shorthash(reinterpret_cast<std::uint8_t*>(&tagged), reinterpret_cast<const std::uint8_t*>(&value), sizeof value,
-                   subkey(tagging).data());
+  crypto_shorthash(reinterpret_cast<std::uint8_t*>(&tagged), reinterpret_cast<const std::uint8_t*>(&value),
+                   sizeof value, subkey(tagging).data());
   return tagged;
 }
 

@@ -1,5 +1,7 @@
 #include "tools/commands/commands.hpp"
+#include "tools/launcher/lifeline.hpp"
 #include "tools/launcher/node_process.hpp"
+#include "tools/launcher/remote.hpp"
 
 namespace labelmesh::tools {
 
@@ -9,22 +11,34 @@ Action node_command(CLI::App& command) {
     std::string name;
     std::string job = "run";
     std::string server;
+    bool briefed = false;
     actors::Launch launch;
   };
   auto options = std::make_shared<Options>();
   add_cluster_file(command, options->file);
   command.add_option("NAME", options->name, "A client's name, or server")->required()->type_name("");
   command.add_option("--job", options->job, "What the cluster does")
-      ->check(CLI::IsMember(job_names))->envname("LABELMESH_JOB")->capture_default_str();
-  command.add_option("--server", options->server, "HOST:PORT, in place of the cluster file's")->envname("LABELMESH_SERVER");
+      ->check(CLI::IsMember(job_names))
+      ->envname("LABELMESH_JOB")
+      ->capture_default_str();
+  command.add_option("--server", options->server, "HOST:PORT, in place of the cluster file's")
+      ->envname("LABELMESH_SERVER");
   add_standing_options(command, options->launch);
+  command.add_flag("--wait", options->launch.waits, "As a client, wait for the server however long it is away");
   // The launcher sets these.
+  command.add_flag("--briefed", options->briefed)->group("");
   command.add_option("--run", options->launch.run)->envname("LABELMESH_RUN")->group("");
   command.add_option("--restarts", options->launch.restarts)->envname("LABELMESH_RESTARTS")->group("");
-  command.add_option("--neighbours", options->launch.neighbours)->envname("LABELMESH_NEIGHBOURS")->check(CLI::PositiveNumber)->group("");
+  command.add_option("--neighbours", options->launch.neighbours)
+      ->envname("LABELMESH_NEIGHBOURS")
+      ->check(CLI::PositiveNumber)
+      ->group("");
 
   return [options]() -> int {
-    auto cluster = config::load_cluster(options->file);
+    Briefing known = options->briefed ? read_briefing(options->file) : Briefing{config::load_cluster(options->file)};
+    config::Cluster& cluster = known.cluster;
+    if (options->briefed) die_with_input();
+    if (!options->launch.run.empty()) start_pulse(cluster.supervision, options->briefed);
     if (!options->server.empty()) {
       const auto address = config::parse_address(options->server);
       if (!address) throw InputError("--server must be a host and a port, such as hub.example:4710");
@@ -32,7 +46,7 @@ Action node_command(CLI::App& command) {
     }
     if (options->name != config::server_name) cluster.client(options->name);
     options->launch.job = actors::JobKind(std::ranges::find(job_names, options->job) - job_names.begin());
-    io::Kit kit = io::load_kit(cluster, options->name);
+    io::Kit kit = options->briefed ? known.kit : io::load_kit(cluster, options->name);
     actors::Node node(std::move(cluster), options->name, std::move(kit), options->launch);
     run_node(node);
   };

@@ -19,6 +19,8 @@ constexpr CommandEntry command_table[] = {
     {"init", "Write a commented cluster.toml for the sites' files", "labelmesh init *.csv", init_command},
     {"split", "Cut a labelled set into sites and hide labels, for a trial", "labelmesh split set.csv --sites 4", split_command},
     {"score", "Score a trial on the rows whose label was hidden", "labelmesh score trial", score_command},
+    {"check", "Check the file, data, keys, hosts and memory before a run", "labelmesh check cluster.toml", check_command},
+    {"provision", "Write each node's kit: its keys and its part of the file", "labelmesh provision cluster.toml", provision_command},
     {"run", "Start the cluster's nodes, label every row, and stop them", "labelmesh run cluster.toml", run_command},
     {"train", "Train a model peer to peer, on given or propagated labels", "labelmesh train cluster.toml", train_command},
     {"predict", "Label new rows with a trained model", "labelmesh predict out/north/model.json new.csv", predict_command},

@@ -1,15 +1,15 @@
 #include "tools/launcher/launcher.hpp"
 
-#include <csignal>
 #include <list>
 
-#include <sys/signalfd.h>
-#include <unistd.h>
-
-#include "actors/restart_policy.hpp"
+#include "actors/watch.hpp"
+#include "io/output_folder.hpp"
 #include "io/trust/site_key.hpp"
 #include "tools/launcher/node_command.hpp"
 #include "tools/launcher/progress.hpp"
+#include "tools/launcher/remote.hpp"
+#include "tools/launcher/signals.hpp"
+#include "tools/launcher/ward.hpp"
 
 namespace labelmesh::tools {
 namespace {
@@ -18,99 +18,98 @@ using actors::now;
 using actors::Seconds;
 using actors::Time;
 
-/// Turns signals into something to poll, for as long as it lives.
-class Signals {
- public:
-  Signals() {
-    sigset_t caught;
-    sigemptyset(&caught);
-    for (const int each : {SIGCHLD, SIGINT, SIGTERM, SIGPIPE}) sigaddset(&caught, each);
-    sigprocmask(SIG_BLOCK, &caught, &before_);
-    descriptor_ = io::Descriptor(signalfd(-1, &caught, SFD_NONBLOCK | SFD_CLOEXEC));
-  }
-  ~Signals() {
-    interrupted();
-    sigprocmask(SIG_SETMASK, &before_, nullptr);
-  }
-
-  int descriptor() const { return descriptor_.get(); }
-
-  bool interrupted() const {
-    bool found = false;
-    for (signalfd_siginfo signal{}; read(descriptor_.get(), &signal, sizeof signal) > 0;)
-      found |= signal.ssi_signo == SIGINT || signal.ssi_signo == SIGTERM;
-    return found;
-  }
-
- private:
-  sigset_t before_{};
-  io::Descriptor descriptor_;
-};
-
 /// The top of the supervision tree: it does for processes what a node's supervisor does for actors.
 class Launcher {
  public:
   Launcher(const config::Cluster& cluster, actors::Launch launch, std::function<void(const io::Json&)> succeeded)
-      : cluster_(cluster), launch_(std::move(launch)), succeeded_(std::move(succeeded)) {
+      : cluster_(cluster),
+        launch_(std::move(launch)),
+        succeeded_(std::move(succeeded)),
+        watch_(cluster.supervision.heartbeat_timeout) {
     launch_.run = fmt::format("{:016x}", io::random_number());
-    add({.name = std::string(config::server_name)});
+    nodes_.emplace_back(config::Client{.name = std::string(config::server_name)}, cluster.supervision);
     for (const auto& client : cluster.clients)
-      if (client.start == config::Start::automatic && (client.is_site() || !trains())) add(client);
+      if (client.start == config::Start::automatic && (client.is_site() || !trains()))
+        nodes_.emplace_back(client, cluster.supervision);
+    for (Managed& node : nodes_)
+      if (is_remote(node.entry)) node.kit = io::load_kit(cluster, node.entry.name);
   }
 
   int run() {
     while ((!server().gone || trains_unwatched()) && !(deadline_ && now() > *deadline_)) {
       for (Managed& node : nodes_)
-        if (node.start_at && now() >= *node.start_at && !deadline_) start(node);
+        if (may_start(node) && now() >= *node.start_at) start(node);
       wait();
       if (signals_.interrupted()) stop(1, "the run was interrupted");
       for (Managed& node : nodes_)
         if (const auto status = node.process ? node.process->read() : std::nullopt) on_exit(node, *status);
+      if (watch_.tick(now()))
+        for (Managed& node : nodes_)
+          if (node.is_stuck(now())) end(node, "it has stalled");
       progress_.draw();
     }
     for (Managed& node : nodes_)
       if (node.process) node.process->kill();
+    server().process.reset();
+    if (!failure_.empty()) record_failure();
     return status_.value_or(1);
   }
 
  private:
-  struct Managed {
-    Managed(config::Client entry, std::int64_t max_restarts) : entry(std::move(entry)), policy(max_restarts) {}
-
-    config::Client entry;
-    actors::RestartPolicy policy;
-    std::optional<Time> start_at = now();
-    std::int64_t starts = 0;
-    bool gone = false;  ///< for good
+  struct Managed : Ward {
+    using Ward::Ward;
     std::optional<Process> process;
+    bool ending = false;
+    io::Kit kit;  ///< of a remote one
   };
 
-  void add(const config::Client& entry) {
-    nodes_.emplace_back(entry, cluster_.supervision.max_restarts);
-  }
-
   Managed& server() { return nodes_.front(); }
+
+  Managed* find(const std::string& name) {
+    const auto found = std::ranges::find_if(nodes_, [&](const Managed& node) { return node.entry.name == name; });
+    return found == nodes_.end() ? nullptr : &*found;
+  }
 
   bool trains() const { return launch_.job == actors::JobKind::train; }
 
   /// Peers need no server once they know each other, and then end by themselves.
   bool trains_unwatched() const { return unwatched_ && !deadline_ && !std::ranges::all_of(nodes_, &Managed::gone); }
 
+  /// A remote client must be told the server's port.
+  bool may_start(const Managed& node) const {
+    return node.start_at && !deadline_ && (listening_ || !is_remote(node.entry));
+  }
+
   void start(Managed& node) {
     actors::Launch launch = launch_;
-    launch.restarts = node.starts++;
-    node.start_at.reset();
-    const Process::OnLine log = [this](const std::string& line) { progress_.on_log(line); };
-    const Process::OnLine event = [this](const std::string& line) { on_event(io::Json::parse(line, nullptr, false)); };
-    node.process.emplace(command_for_node(cluster_, node.entry, launch, server_address_), &node == &server() ? event : log, log);
+    launch.restarts = node.on_start(now());
+    node.ending = false;
+    const auto log = [this, &node](const std::string& line) {
+      node.on_log(line);
+      progress_.on_log(line);
+    };
+    const auto output = [this, &node](const std::string& line) {
+      if (line.empty()) node.on_pulse(now());
+      if (!line.empty() && &node == &server()) on_event(io::Json::parse(line, nullptr, false));
+    };
+    node.process.emplace(
+        command_for_node(cluster_, node.entry, launch, listening_.value_or(listening_address(cluster_))), output, log);
+    if (is_remote(node.entry))
+      node.process->write(write_briefing(cluster_, cluster_text_, node.entry.name, node.kit, listening_->port));
+  }
+
+  void end(Managed& node, const std::string& reason) {
+    if (!node.process || std::exchange(node.ending, true)) return;
+    say("warning", fmt::format("ending {}, as {}", node.entry.name, reason));
+    node.process->kill();
   }
 
   void wait() {
     std::vector<pollfd> watched{{signals_.descriptor(), POLLIN}};
-    Time until = std::min(now() + progress_.interval(), deadline_.value_or(Time::max()));
+    Time until = std::min(now() + std::min(progress_.interval(), watch_.interval()), deadline_.value_or(Time::max()));
     for (const Managed& node : nodes_) {
       if (node.process) node.process->watch(watched);
-      if (node.start_at && !deadline_) until = std::min(until, *node.start_at);
+      if (may_start(node)) until = std::min(until, *node.start_at);
     }
     poll(watched.data(), watched.size(), std::max(0, int(std::ceil(1000 * (until - now()).count()))));
   }
@@ -119,17 +118,18 @@ class Launcher {
     if (!event.is_object()) return;
     progress_.on_event(event);
     const std::string kind = event["event"];
-    if (kind == "listening") server_address_ = event["address"];
+    if (kind == "listening") listening_ = config::parse_address(event["address"].get<std::string>());
     if (kind == "start" || kind == "pause") launch_.paused = event["paused"];
     if (kind == "start" && !deadline_) status_.reset();
-    if (kind == "restart_wanted")
-      for (const Managed& node : nodes_)
-        if (node.entry.name == event["node"].get<std::string>() && node.process) {
-          say("warning", fmt::format("ending {}, as {}", node.entry.name, event["reason"].get<std::string>()));
-          node.process->kill();
-        }
+    if (Managed* node = kind == "node" ? find(event["name"]) : nullptr)
+      node->watched = event["state"] != "waiting" && event["state"] != "down";
+    // Where it would not be replaced, a stalled site may still come back by itself.
+    if (Managed* node = kind == "restart_wanted" ? find(event["node"]) : nullptr;
+        node && cluster_.supervision.max_restarts > 0)
+      end(*node, event["reason"]);
     if (kind == "finished") {
       status_ = event["exit_status"];
+      failure_.clear();
       progress_.clear();
       if (status_ == 0) succeeded_(event["summary"]);
     }
@@ -138,65 +138,72 @@ class Launcher {
 
   void on_exit(Managed& node, int status) {
     node.process.reset();
+    const bool is_server = &node == &server();
     // A job that has ended, aborted or not, must not begin again with a new server.
-    const bool over = deadline_ || (status_ && !unwatched_ && (&node == &server() || !launch_.stay));
-    const auto delay = over || status <= 2 ? std::nullopt : node.policy.after_failure(now());
-    if (delay) {
-      say("warning", fmt::format("{} {}; restarting it", node.entry.name, describe_exit(status)));
-      node.start_at = now() + *delay;
+    if (deadline_ || (status_ && !unwatched_ && (is_server || !launch_.stay))) {
+      node.gone = true;
       return;
     }
-    node.gone = true;
-    if (over) return;
-    const std::string what = status == 2 ? fmt::format("{} cannot start with this input; the line above says why", node.entry.name)
-                                         : fmt::format("{} {} and is not restarted again", node.entry.name, describe_exit(status));
-    if (&node == &server() && trains() && status > 2) {
+    const std::string what = node.on_exit(status, now());
+    if (!node.gone) {
+      say("warning", what);
+    } else if (is_server && trains() && status > 2) {
       unwatched_ = true;
       say("warning", what + "; training goes on, without events or a summary");
     } else if (unwatched_) {
       status_ = std::max(status_.value_or(0), status > 2 ? 1 : status);
-    } else if (&node == &server()) {
+    } else if (is_server) {
       status_ = status == 2 ? 2 : 1;
-      if (status != 2) say("error", what + "; run the job again to resume it");
-    } else if (node.entry.is_site() && !(trains() && status > 2)) {
+      if (status != 2) failure_ = what + "; run the job again to resume it";
+    } else if (node.entry.is_site() && !(trains() && status > 2 && node.has_run())) {
       stop(status == 2 ? 2 : 1, what);
     } else {
       say("warning", what + "; going on without it");
     }
   }
 
-  static std::string describe_exit(int status) {
-    if (status > 128 && status < 128 + NSIG) return fmt::format("was ended by signal {}", status - 128);
-    return fmt::format("ended with status {}", status);
-  }
-
   void stop(int status, const std::string& reason) {
     if (deadline_) return;
     deadline_ = now() + Seconds(2);
-    if (!status_ || unwatched_) status_ = status;
+    if (!status_ || unwatched_) {
+      status_ = status;
+      failure_ = reason;
+    }
     if (server().process) return server().process->write(fmt::format("{} {}\n", status, reason));
-    say("error", reason);
     server().gone = true;
   }
 
-  void say(std::string_view level, const std::string& text) { progress_.on_log(fmt::format("labelmesh: {}: {}", level, text)); }
+  /// The server is gone, and has not said how the job ended.
+  void record_failure() {
+    say("error", failure_);
+    if (listening_ && !unwatched_)
+      io::OutputFolder(cluster_.job.output).fail({{"version", 1}, {"status", "failed"}, {"error", failure_}});
+  }
+
+  void say(std::string_view level, const std::string& text) {
+    progress_.on_log(fmt::format("labelmesh: {}: {}", level, text));
+  }
 
   const config::Cluster& cluster_;
+  const std::string cluster_text_ = io::read_file(cluster_.file);
   actors::Launch launch_;
   std::function<void(const io::Json&)> succeeded_;
+  actors::Watch watch_;
   Signals signals_;
   Progress progress_;
   std::list<Managed> nodes_;
-  std::string server_address_;  ///< once it listens; a restarted server takes the same port
-  bool unwatched_ = false;      ///< training has lost its server for good
+  std::optional<config::Address> listening_;  ///< a restarted server takes the same port
+  bool unwatched_ = false;                    ///< training has lost its server for good
   std::optional<int> status_;
+  std::string failure_;           ///< until the server has reported it
   std::optional<Time> deadline_;  ///< for the nodes to end by themselves
 };
 
 }  // namespace
 
-int launch_cluster(const config::Cluster& cluster, actors::Launch launch, const std::function<void(const io::Json&)>& succeeded) {
-  io::provision(cluster);
+int launch_cluster(const config::Cluster& cluster, actors::Launch launch,
+                   const std::function<void(const io::Json&)>& succeeded) {
+  io::provision_if_needed(cluster);
   return Launcher(cluster, std::move(launch), succeeded).run();
 }
 

@@ -3,12 +3,14 @@
 #include <algorithm>
 
 #include "tools/launcher/node_process.hpp"
+#include "tools/launcher/remote.hpp"
 
 namespace labelmesh::tools {
 
 Process::Command command_for_node(const config::Cluster& cluster, const config::Client& node,
-                                  const actors::Launch& launch, const std::string& server_address) {
-  const std::string program = std::filesystem::read_symlink("/proc/self/exe");
+                                  const actors::Launch& launch, const config::Address& listen) {
+  // Read once: the link changes when the file is replaced during a run.
+  static const std::string program = std::filesystem::read_symlink("/proc/self/exe");
   const std::string file = cluster.file.string().starts_with('-') ? "." / cluster.file : cluster.file;
   const auto neighbours = std::ranges::count(cluster.clients, node.host, &config::Client::host);
   Process::Command command{program, {program, "node", file, node.name}};
@@ -20,8 +22,8 @@ Process::Command command_for_node(const config::Cluster& cluster, const config::
                          {"LABELMESH_STAY", launch.stay ? "true" : "false"}};
   // Huge pages for the heap save a tenth of a run.
   if (!std::getenv("GLIBC_TUNABLES")) command.environment.emplace_back("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1");
-  if (node.name == config::server_name) command.environment.emplace_back("LABELMESH_SERVER", server_address);
-  return command;
+  if (node.name == config::server_name) command.environment.emplace_back("LABELMESH_SERVER", to_string(listen));
+  return is_remote(node) ? remote_command(cluster, node, "node", command.environment) : command;
 }
 
 }  // namespace labelmesh::tools

@@ -5,8 +5,8 @@
 
 namespace labelmesh::tools {
 
-/// The command that starts a node. `server_address` is empty until the server has listened.
-Process::Command command_for_node(const config::Cluster& cluster, const config::Client& node, const actors::Launch& launch,
-                                  const std::string& server_address);
+/// The command that starts a node. The server is to listen on `listen`.
+Process::Command command_for_node(const config::Cluster& cluster, const config::Client& node,
+                                  const actors::Launch& launch, const config::Address& listen);
 
 }  // namespace labelmesh::tools

@@ -54,6 +54,8 @@ void follow_launcher(actors::Node& node, std::function<void(int, const std::stri
   if (planning) shared.work = actors::plan_job;
   actors::start_server_node(shared);
   follow_launcher(node, [&shared](int status, const std::string& reason) {
+    // The actor may be starting, or restarting.
+    while (!shared.server.get()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
     actors::tell(shared.server.get(),
                  messages::Command{messages::Command::Verb::stop, reason, double(status), [](const auto&) {}});
   });

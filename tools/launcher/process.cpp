@@ -15,12 +15,13 @@ namespace {
 /// The ends to read and to write.
 std::pair<io::Descriptor, io::Descriptor> make_pipe() {
   int ends[2];
-  if (pipe2(ends, O_CLOEXEC) != 0) throw std::system_error(errno, std::generic_category(), "cannot make a pipe; raise `ulimit -n`");
+  if (pipe2(ends, O_CLOEXEC) != 0)
+    throw std::system_error(errno, std::generic_category(), "cannot make a pipe; raise `ulimit -n`");
   return {io::Descriptor(ends[0]), io::Descriptor(ends[1])};
 }
 
 [[noreturn]] void become(const Process::Command& command, pid_t parent) {
-  setpgid(0, 0);
+  command.without_terminal ? setsid() : setpgid(0, 0);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != parent) _exit(1);
   sigset_t none;
@@ -53,7 +54,7 @@ Process::Process(const Command& command, OnLine on_output, OnLine on_error) {
   input_ = std::move(input.second);
   output_ = {std::move(output.first), std::move(on_output)};
   error_ = {std::move(error.first), std::move(on_error)};
-  for (const Stream* stream : {&output_, &error_}) fcntl(stream->pipe.get(), F_SETFL, O_NONBLOCK);
+  for (const auto* pipe : {&input_, &output_.pipe, &error_.pipe}) fcntl(pipe->get(), F_SETFL, O_NONBLOCK);
 }
 
 Process::~Process() {
@@ -61,17 +62,22 @@ Process::~Process() {
   if (pid_ > 0) waitpid(pid_, nullptr, 0);
 }
 
-void Process::write(std::string_view text) const {
+void Process::write(std::string_view text) {
+  unwritten_ += text;
+  const auto written = ::write(input_.get(), unwritten_.data(), unwritten_.size());
   // If the process has gone, its exit status tells.
-  [[maybe_unused]] const auto written = ::write(input_.get(), text.data(), text.size());
+  if (written >= 0 || errno != EAGAIN) unwritten_.erase(0, written);
 }
 
 void Process::kill() const {
-  if (pid_ > 0) ::kill(pid_, SIGKILL);
+  // Its group may not exist yet, and may hold more, such as the proxy of an ssh.
+  if (pid_ > 0)
+    for (const pid_t target : {-pid_, pid_}) ::kill(target, SIGKILL);
 }
 
 void Process::watch(std::vector<pollfd>& watched) const {
   for (const Stream* stream : {&output_, &error_}) watched.push_back({stream->pipe.get(), POLLIN});
+  if (!unwritten_.empty()) watched.push_back({input_.get(), POLLOUT});
 }
 
 void Process::Stream::read() {
@@ -79,7 +85,8 @@ void Process::Stream::read() {
   for (ssize_t count = 0; pipe && (count = ::read(pipe.get(), block, sizeof block)) >= 0;) {
     rest.append(block, count);
     if (count == 0) pipe = io::Descriptor();
-    for (std::size_t end = 0; (end = rest.find('\n')) != std::string::npos; rest.erase(0, end + 1)) on_line(rest.substr(0, end));
+    for (std::size_t end = 0; (end = rest.find('\n')) != std::string::npos; rest.erase(0, end + 1))
+      on_line(rest.substr(0, end > 0 && rest[end - 1] == '\r' ? end - 1 : end));
   }
 }
 
@@ -87,6 +94,7 @@ std::optional<int> Process::read() {
   int status = 0;
   const bool ended = pid_ > 0 && waitpid(pid_, &status, WNOHANG) == pid_;
   if (ended) pid_ = 0;
+  if (!unwritten_.empty()) write({});
   error_.read();
   output_.read();
   if (!ended) return std::nullopt;

@@ -13,10 +13,12 @@ namespace labelmesh::tools {
 /// this object or this process ends.
 class Process {
  public:
+  using Environment = std::vector<std::pair<std::string, std::string>>;
   struct Command {
     std::string program;                 ///< a path, or a name to look up
     std::vector<std::string> arguments;  ///< the program's name first
-    std::vector<std::pair<std::string, std::string>> environment;  ///< beyond ours
+    Environment environment;             ///< beyond ours
+    bool without_terminal = false;       ///< so that nothing it starts can ask for a password
   };
   using OnLine = std::function<void(const std::string& line)>;
 
@@ -25,7 +27,8 @@ class Process {
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
 
-  void write(std::string_view text) const;
+  /// Never blocks: what the pipe does not take now goes with a later `read`.
+  void write(std::string_view text);
   void kill() const;
 
   /// Adds what to wait for before the next `read`. The end of the process shows as SIGCHLD.
@@ -44,6 +47,7 @@ class Process {
 
   pid_t pid_ = 0;
   io::Descriptor input_;
+  std::string unwritten_;
   Stream output_;
   Stream error_;
 };

@@ -1,0 +1,68 @@
+#include "tools/check/inspection.hpp"
+
+#include <csignal>
+
+#include "actors/job/memory.hpp"
+#include "actors/transport/network.hpp"
+#include "io/distances/distance_files.hpp"
+#include "io/trust/site_key.hpp"
+#include "tools/terminal.hpp"
+
+namespace labelmesh::tools {
+
+Inspection inspect_client(const config::Cluster& cluster, const config::Client& client,
+                          const std::string& kit_site_key) {
+  Inspection found{.memory = actors::memory_available()};
+  if (!client.is_site()) return found;
+  found.findings.examine("keys", [&] {
+    if (!client.site_key.empty())
+      found.key_tag = io::SiteKey::load(client.site_key).tag(0);
+    else if (!kit_site_key.empty())
+      found.key_tag = io::SiteKey::from_text(kit_site_key, "site.key").tag(0);
+    return "";
+  });
+  found.has_rows = found.findings.examine("data", [&] {
+    const io::SiteData data(client, cluster);
+    if (cluster.completion.references.empty())
+      found.survey = data.survey();
+    else
+      const io::SiteDistances checked(data, client, cluster);
+    found.labels = data.labels();
+    return fmt::format("{} has {} rows, {} with a label", client.name, with_commas(data.rows()),
+                       with_commas(std::ssize(found.labels.rows)));
+  });
+  found.findings.examine("output", [&] {
+    io::require_writable(cluster.job.output / client.name);
+    return "";
+  });
+  return found;
+}
+
+void inspect_connection(const config::Cluster& cluster, const io::Kit& kit, const std::string& name,
+                        Findings& findings) {
+  std::signal(SIGPIPE, SIG_IGN);
+  findings.examine("network", [&] {
+    const actors::TlsContext tls(kit);
+    const auto endpoint = actors::server_endpoint(cluster, kit);
+    const std::string address = to_string(endpoint.address);
+    try {
+      actors::open_session(tls, endpoint.local_name, endpoint.address,
+                           actors::expect(io::Role::server, std::string(config::server_name)),
+                           actors::now() + actors::Seconds(5));
+    } catch (const actors::Refused& error) {
+      throw InputError("{} cannot join the server at {}: {}", name, address, error.what());
+    } catch (const actors::Unreachable& error) {
+      throw std::runtime_error(
+          fmt::format("{} cannot reach the server at {}: {}; set server.address to a name and a port that it can "
+                      "reach, open that port in the firewall, and see that the server runs",
+                      name, address, error.what()));
+    }
+    return fmt::format("{} reaches the server at {}", name, address);
+  });
+}
+
+double wall_clock() {
+  return std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
+}
+
+}  // namespace labelmesh::tools

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "messages/console.hpp"
 #include "messages/errands.hpp"
 #include "messages/local.hpp"
 #include "messages/membership.hpp"
@@ -10,6 +11,7 @@
 namespace labelmesh::messages {
 
 struct Assignment;
+struct Attached;
 struct Colleagues;
 struct Connected;
 
@@ -44,7 +46,24 @@ using DecoderActor = Interface<
     Here<Assignment>,                                  // from the encoder
     Remote<Product>,                                   // from clients
     Here<Tick>>;
+
+using MonitorActor = Interface<
+    Remote<ViewRequest>, Remote<CommandRequest>,       // from consoles
+    Here<JobOver>,                                     // from the event log
+    Here<Continuation>,                                // from the server, with a command's outcome
+    Here<Tick>>;
+
+using ConsoleActor = Interface<
+    Remote<ViewReply>, Remote<CommandReply>,           // from the monitor
+    Here<ViewRequest>, Here<CommandRequest>,           // from the operator's thread
+    Here<Attached>,                                    // from its own thread
+    Here<Tick>>;
 // clang-format on
+
+/// A console's own thread has reached the monitor.
+struct Attached {
+  MonitorActor monitor;
+};
 
 /// A client's own thread has reached the server.
 struct Connected {

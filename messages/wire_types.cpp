@@ -2,6 +2,7 @@
 
 #include <caf/actor_system_config.hpp>
 
+#include "messages/console.hpp"
 #include "messages/errands.hpp"
 #include "messages/membership.hpp"
 #include "messages/part.hpp"
@@ -14,6 +15,7 @@ namespace {
 // clang-format off
 using WireTypes = TypeList<
     Hello, Dismissal, Order,
+    ViewRequest, ViewReply, CommandRequest, CommandReply,
     Errand, Answer,
     ShareHeader, SharePiece, ShareLoaded, Iterate, Product,
     Greeting, Note, MaskSeed, TrainingShare, Whereabouts, Directory, TrainingProgress, TrainingOutcome>;

@@ -1,8 +1,9 @@
 find_package(CLI11 REQUIRED)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
+pkg_check_modules(console REQUIRED IMPORTED_TARGET libedit ncursesw)
 
 labelmesh_folder(tools)
-target_link_libraries(labelmesh_tools PUBLIC labelmesh::actors CLI11::CLI11 PRIVATE PkgConfig::utf8proc)
+target_link_libraries(labelmesh_tools PUBLIC labelmesh::actors CLI11::CLI11 PRIVATE PkgConfig::utf8proc PkgConfig::console)
 target_compile_definitions(labelmesh_tools PRIVATE LABELMESH_VERSION="${PROJECT_VERSION}")
 
 add_executable(labelmesh main.cpp)

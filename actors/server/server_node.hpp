@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "actors/monitor/observer.hpp"
 #include "actors/node.hpp"
 #include "actors/transport/network.hpp"
 #include "io/output_folder.hpp"
@@ -43,6 +44,9 @@ struct ServerNode {
   Slot<messages::ServerActor> server;
   Slot<messages::EncoderActor> encoder;
   Slot<messages::DecoderActor> decoder;
+  Slot<messages::MonitorActor> monitor;
+
+  Observer observer;
 
   std::atomic<std::uint64_t> counter{0};  ///< for tickets, epochs and jobs
   std::atomic<std::int64_t> actor_restarts{0};
@@ -57,5 +61,9 @@ void start_server_node(ServerNode& shared);
 messages::ServerActor spawn_server(ServerNode& shared);
 messages::EncoderActor spawn_encoder(ServerNode& shared);
 messages::DecoderActor spawn_decoder(ServerNode& shared);
+messages::MonitorActor spawn_monitor(ServerNode& shared);
+
+/// Feeds the events to the node's observer, those from before a restart of the process too.
+void observe_events(ServerNode& shared);
 
 }  // namespace labelmesh::actors

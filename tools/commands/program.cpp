@@ -26,6 +26,7 @@ constexpr CommandEntry command_table[] = {
     {"predict", "Label new rows with a trained model", "labelmesh predict out/north/model.json new.csv", predict_command},
     {"plan", "Measure the cluster and the data, and recommend a scheme, k and rank", "labelmesh plan cluster.toml", plan_command},
     {"node", "Run one node; the server's name is server", "labelmesh node cluster.toml north", node_command},
+    {"monitor", "Watch and steer a running cluster", "labelmesh monitor cluster.toml -c status", monitor_command},
 };
 // clang-format on
 

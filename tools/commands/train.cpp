@@ -33,6 +33,7 @@ void print_training(const config::Cluster& cluster, const io::Json& summary) {
   }
   for (const auto& note : summary["notes"]) line("note", note);
   line("model", (cluster.job.output / "NAME" / "model.json").string() + " at each site, for labelmesh predict");
+  if (exists(cluster.job.output / "report.html")) line("report", (cluster.job.output / "report.html").string());
   line("summary", (cluster.job.output / "summary.json").string());
   fmt::print("{}", printable(text));
   std::fflush(stdout);

@@ -36,6 +36,7 @@ void print_closing(const config::Cluster& cluster, const io::Json& summary) {
   for (const auto& note : summary.value("notes", io::Json::array())) line("note", note);
   const auto& output = cluster.job.output;
   line("labels", (output / "NAME" / "labels.csv").string() + " at each site, with review.csv beside it");
+  if (exists(output / "report.html")) line("report", (output / "report.html").string());
   line("summary", (output / "summary.json").string());
   fmt::print("{}", printable(text));
   std::fflush(stdout);

@@ -15,6 +15,7 @@
 #include "actors/training/training_actors.hpp"
 #include "actors/watch.hpp"
 #include "tools/launcher/narration.hpp"
+#include "tools/report/reporter.hpp"
 
 namespace labelmesh::tools {
 namespace {
@@ -47,10 +48,13 @@ void follow_launcher(actors::Node& node, std::function<void(int, const std::stri
   const bool planning = node.launch.job == actors::JobKind::plan;
   io::OutputFolder output(planning ? node.cluster.job.output / ".plan" : node.cluster.job.output);
   io::EventLog events;
+  Reporter reporter(node.cluster);
+  actors::ServerNode shared{node, network, events, output,
+                            [&](actors::JobContext& job) { reporter.remember(actors::run_job(job)); }};
+  events.listen([&](const io::Json& event) { reporter.on_event(event, shared.observer); });
   events.listen(narrate);
   if (!node.launch.run.empty())
     events.listen([](const io::Json& event) { std::cout << io::to_text(event) + '\n' << std::flush; });
-  actors::ServerNode shared{node, network, events, output, [](actors::JobContext& job) { actors::run_job(job); }};
   if (planning) shared.work = actors::plan_job;
   actors::start_server_node(shared);
   follow_launcher(node, [&shared](int status, const std::string& reason) {

@@ -74,7 +74,7 @@ struct RoundView {
   std::string stage;
   std::int64_t number = 0;  ///< as the stage counts
   double ended = 0;
-  double seconds = 0;
+  double seconds = NAN;  ///< peers that train report none
   Measure measure = Measure::none;
   double value = NAN;  ///< of the measure
   std::int64_t k = 0;

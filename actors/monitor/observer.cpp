@@ -151,7 +151,6 @@ void Observer::on_stage(const io::Json& event) {
     return note("stage", "", fmt::format("{} took {:.3f} s", name, number_in(event, "seconds")));
   if (view_.stages.size() == latest_notes) view_.stages.erase(view_.stages.begin());
   view_.stages.push_back({name, view_.now});
-  round_began_ = view_.now;
   note("stage", "", name + " has begun");
 }
 
@@ -170,10 +169,8 @@ void Observer::on_encoded(const io::Json& event) {
 }
 
 void Observer::on_round(const io::Json& event) {
-  // Peers that train report no time, so a round lasts from the one before it.
   RoundView round{text_in(event, "stage"), std::int64_t(number_in(event, "round")), view_.now,
-                  number_in(event, "seconds", view_.now - round_began_)};
-  round_began_ = view_.now;
+                  number_in(event, "seconds", NAN)};
   if (const bool residual = event.contains("residual"); residual || event.contains("objective")) {
     round.measure = residual ? RoundView::Measure::residual : RoundView::Measure::objective;
     round.value = number_in(event, residual ? "residual" : "objective", NAN);

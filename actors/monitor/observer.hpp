@@ -50,7 +50,6 @@ class Observer {
   std::unordered_map<std::string, std::uint16_t> places_;
   std::vector<EarlyReply> early_;  ///< late replies that came before the solver had reported their round
   std::int64_t retired_ = 0;       ///< rounds that are no longer among the latest
-  double round_began_ = 0;
 };
 
 }  // namespace labelmesh::actors

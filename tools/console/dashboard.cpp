@@ -97,7 +97,8 @@ class Dashboard {
   Line progress() const {
     if (view_.rounds.empty()) return {" no round yet", Tone::faint};
     const messages::RoundView& last = view_.rounds.back();
-    Line line = Line(" round ").add(std::to_string(last.number), Tone::strong).add(" in " + brief_time(last.seconds));
+    Line line = Line(" round ").add(std::to_string(last.number), Tone::strong);
+    if (std::isfinite(last.seconds)) line.add(" in " + brief_time(last.seconds));
     if (last.stage != stage_of(view_)) line.add(" of " + last.stage);
     if (!measure_name(last).empty())
       line.add("   " + measure_name(last) + " ").add(fmt::format("{:.2e}", last.value), Tone::strong);

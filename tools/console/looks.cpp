@@ -112,7 +112,8 @@ ConsoleAnswer show_status(const ClusterView& view) {
   if (!view.rounds.empty()) {
     const messages::RoundView& last = view.rounds.back();
     json["round"] = last.number;
-    Line line(fmt::format("{} of {}, in {}", last.number, last.stage, brief_time(last.seconds)));
+    Line line(fmt::format("{} of {}", last.number, last.stage));
+    if (std::isfinite(last.seconds)) line.add(", in " + brief_time(last.seconds));
     if (const std::string measure = measure_name(last); !measure.empty()) {
       json[measure] = last.value;
       line.add(fmt::format("; {} {:.3g}", measure, last.value));
@@ -226,8 +227,7 @@ ConsoleAnswer show_latency(const ClusterView& view) {
   io::Json json{
       {"stage", times.stage}, {"n", times.n}, {"k", times.k}, {"missing", times.missing}, {"nodes", io::Json::array()}};
   json["rounds"] = add_row({"rounds", Tone::strong}, times.rounds);
-  if (times.rounds.empty()) return {{"No round has ended yet."}, json};
-  if (times.n == 0) return {tabulate(rows, "<>>>>>"), json};
+  if (times.rounds.empty()) return {Page{"No round has been timed."}, json};
 
   json["replies"] = add_row({"replies", Tone::strong}, times.replies);
   for (std::size_t place = 0; place < view.clients.size(); ++place)

@@ -22,7 +22,7 @@ RoundTimes::RoundTimes(const messages::ClusterView& view) : of_client(view.clien
   n = std::ssize(view.rounds.back().replies);
   for (auto round = view.rounds.rbegin(); round != view.rounds.rend() && round->stage == stage && round->k == k;
        ++round) {
-    rounds.push_back(round->seconds);
+    if (std::isfinite(round->seconds)) rounds.push_back(round->seconds);
     for (const messages::ReplyView& reply : round->replies) {
       if (reply.kind == messages::ReplyView::Kind::missing) {
         ++missing;

@@ -71,9 +71,8 @@ BOOST_AUTO_TEST_CASE(latency_gives_percentiles_and_the_fit) {
 
 BOOST_AUTO_TEST_CASE(training_shows_its_objective) {
   Story story(2, 2);
-  story.time += 2;
   story.tell("round", {{"stage", "training"}, {"round", 7}, {"objective", 0.5}});
-  BOOST_TEST(contains(tools::to_text(tools::show_status(story.view()).page), "7 of training, in 2 s; objective 0.5"));
+  BOOST_TEST(contains(tools::to_text(tools::show_status(story.view()).page), "7 of training; objective 0.5"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

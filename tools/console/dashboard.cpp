@@ -83,10 +83,11 @@ class Dashboard {
   /// The latest stages that fit.
   Line stages() const {
     Line line;
-    for (auto stage = view_.stages.rbegin(); stage != view_.stages.rend(); ++stage) {
-      const bool runs = stage->ended == 0;
-      Line part(" " + stage->name, runs ? Tone::accent : Tone::plain);
-      part.add(" " + brief_time((runs ? view_.now : stage->ended) - stage->began), Tone::faint);
+    for (std::size_t left = view_.stages.size(); left > 0; --left) {
+      const messages::StageView& stage = view_.stages[left - 1];
+      const bool runs = stage.ended == 0;
+      Line part(" " + stage.name, runs ? Tone::accent : Tone::plain);
+      part.add(" " + brief_time((runs ? view_.now : stage.ended) - stage.began), Tone::faint);
       if (line.width() > 0) part.add(" ›", Tone::faint).add(line);
       if (line.width() > 0 && part.width() > width_) break;
       line = part;

@@ -94,7 +94,7 @@ class Prompt {
       for (const int editing : {0, 1}) el_set(editor_.get(), EL_PREP_TERM, editing);
     if (news.empty() && !continued) return;
     std::putchar('\n');
-    session_.print(news);
+    ConsoleSession::print(news);
     el_set(editor_.get(), EL_REFRESH);
   }
 
@@ -109,7 +109,7 @@ class Prompt {
     if (found.choices.empty() || found.replacement != typed.substr(found.from)) return CC_REFRESH;
     Line choices;
     for (const std::string& choice : found.choices) choices.add(choice + "  ");
-    session_.print({"", choices});
+    ConsoleSession::print({"", choices});
     return CC_REDISPLAY;
   }
 

@@ -37,7 +37,7 @@ void Share::take(Tile tile) {
   tiles_.push_back(std::move(tile));
 }
 
-void Share::take(Recipe recipe) {
+void Share::take(const Recipe& recipe) {
   require_fit(recipe.graph.points.rows() == columns_ && recipe.graph.scale.size() == columns_);
   const GaussianRows source(recipe.graph);
   for (const Band& band : recipe.bands) {

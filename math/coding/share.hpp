@@ -46,7 +46,7 @@ class Share {
  private:
   void take(SparseRows rows);
   void take(Tile tile);
-  void take(Recipe recipe);
+  void take(const Recipe& recipe);
   void add_tile_products(const Matrix& x, Matrix& y, const std::atomic<bool>& cancelled) const;
 
   Index rows_;

@@ -12,8 +12,8 @@ SquareDistances square_in_table(const Table& table) {
   Index columns = table.columns();
   while (columns > 1 && table.name(columns - 1).empty()) --columns;
   const bool has_header = !table.layout().header.empty();
-  const bool blank_corner = table.words(0).empty() && columns > 1 && table.cell(0, 0).raw.empty() &&
-                            table.numbers()(0, 1) != 0 && table.rows() > 1 && table.numbers()(1, 1) == 0;
+  const bool blank_corner = table.words(0).empty() && columns > 1 && table.cell(0, 0).raw.empty() && table.rows() > 1 &&
+                            table.numbers()(1, 1) == 0;
   const Index top = !has_header && (table.rows() == columns + 1 || blank_corner) ? 1 : 0;
   const Index rows = table.rows() - top;
   const Index left = columns == rows + 1 || table.name(0).empty() || table.id_column() == 0 ||

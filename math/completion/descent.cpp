@@ -31,8 +31,8 @@ class Curvature {
       direction -= float(pair.part) * pair.change;
     }
     direction = here.precondition(direction);
-    for (auto pair = pairs_.rbegin(); pair != pairs_.rend(); ++pair)
-      direction += float(pair->part - dot(pair->change, direction) / pair->product) * pair->step;
+    for (std::size_t i = pairs_.size(); i-- > 0;)
+      direction += float(pairs_[i].part - dot(pairs_[i].change, direction) / pairs_[i].product) * pairs_[i].step;
     return direction;
   }
 

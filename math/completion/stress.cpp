@@ -33,7 +33,7 @@ Stress::Stress(std::vector<Distances> sites, const std::vector<Index>& rows) {
   double sum = 0;
   double count = 0;
   for (const Distances& site : sites) {
-    sum += std::reduce(site.own.begin(), site.own.end(), 0.0, std::plus<double>());
+    sum += std::accumulate(site.own.begin(), site.own.end(), 0.0);
     count += double(site.own.size());
   }
   if (sum > 0) unit_ = float(std::sqrt(sum / count / 2));

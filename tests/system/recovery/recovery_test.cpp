@@ -177,6 +177,21 @@ BOOST_AUTO_TEST_CASE(a_server_killed_for_good_leaves_no_process_and_resumes_unle
   }
 }
 
+BOOST_AUTO_TEST_CASE(an_aborted_job_stays_aborted_even_if_the_server_then_crashes) {
+  cluster.configure("[coding]\nk = 3", {"delay = '1h'"});
+  Running launcher({"labelmesh", "run", "--stay", cluster.file()});
+  BOOST_TEST_REQUIRE(eventually([&] { return exists(cluster.folder() / "out/.checkpoints/graph"); }));
+  BOOST_TEST_REQUIRE(run_labelmesh({"monitor", cluster.file(), "-c", "abort"}).status == 0);
+  BOOST_TEST_REQUIRE(cluster.await("finished"));
+  let_pass(0.2);
+  signal_node(cluster, "server", SIGKILL);
+  BOOST_TEST(launcher.wait() == 1);
+  BOOST_TEST(cluster.summary()["status"] == "aborted");
+  BOOST_TEST(cluster.events("start").size() == 1U);
+  BOOST_TEST(!exists(cluster.folder() / "out/.checkpoints"));
+  BOOST_TEST(cluster.leaves_no_process());
+}
+
 BOOST_AUTO_TEST_CASE(a_killed_launcher_leaves_no_process_not_even_a_stopped_one) {
   cluster.configure(slow);
   const Running launcher = run();

@@ -75,7 +75,7 @@ class Visit {
 
   std::string judge_clock() const {
     const double skew = said_.at("time").get<double>() - heard_;
-    const std::string text =
+    std::string text =
         fmt::format("{} is {:.1f} s {} this host", client.host, std::abs(skew), skew < 0 ? "behind" : "ahead of");
     if (std::abs(skew) > most_skew)
       throw InputError("{}, so certificates may not be valid there; set both clocks, as with NTP", text);

@@ -118,7 +118,7 @@ BOOST_AUTO_TEST_CASE(a_share_of_more_than_two_gigabytes_arrives_over_tls) {
   static auto* client = network(io::Role::client, "north");
   static std::promise<std::int64_t> received;
 
-  const auto sender = caf::actor_cast<caf::actor>(server->system().spawn<ShareEnd>(server, PieceTaker(), nullptr));
+  auto sender = caf::actor_cast<caf::actor>(server->system().spawn<ShareEnd>(server, PieceTaker(), nullptr));
   const std::uint16_t port =
       server->listen({}, actors::expect(io::Role::client, "north"), [sender](const auto&) { return sender; });
   const auto found = client->dial({{"127.0.0.1", port}}, io::Role::server, "server", actors::Seconds(30));

@@ -86,7 +86,7 @@ class Campaign {
     } else {
       kill(process, fault.kind == "kill" ? SIGKILL : SIGSTOP);
     }
-    const std::string stage = campaign_stages[stage_now()];
+    const std::string& stage = campaign_stages[stage_now()];
     if (fault.kind == "pause" || (fault.kind == "partition" && restarts)) {
       let_pass(fault.lasts);
       if (fault.kind == "partition") hosts_->heal();

@@ -9,6 +9,7 @@
 #include "actors/transport/network.hpp"
 #include "actors/transport/window.hpp"
 #include "io/archive.hpp"
+#include "messages/local.hpp"
 
 namespace labelmesh::actors {
 
@@ -112,6 +113,12 @@ class Actor : public Interface::base {
     return [this, handler](const messages::Local<std::remove_cvref_t<T>>& message) {
       (static_cast<Self*>(this)->*handler)(std::move(*message.value));
     };
+  }
+
+  /// For the actor's threads, which it stops before it is destroyed: goes on in the actor.
+  void then(std::function<void()> run) { tell(handle(), messages::Continuation{std::move(run)}); }
+  static auto continuations() {
+    return [](const messages::Local<messages::Continuation>& message) { message.value->run(); };
   }
 
   Network& network() { return network_; }

@@ -24,8 +24,7 @@ class Client final : public Actor<messages::ClientActor> {
         entry_(std::move(entry)),
         restarts_(restarts),
         find_server_(std::move(find)),
-        threads_(int(
-            entry_.threads.value_or((math::usable_cores() + node_.launch.neighbours - 1) / node_.launch.neighbours))),
+        threads_(node_.threads_for(entry_)),
         faults_(node_.cluster, entry_),
         watch_(node_.cluster.supervision.heartbeat_timeout),
         multiplier_(entry_, threads_, [this](auto error) { then([error] { std::rethrow_exception(error); }); }) {}
@@ -36,7 +35,7 @@ class Client final : public Actor<messages::ClientActor> {
     on_tick({});
     return behave(remote(&Client::on_errand), remote(&Client::on_order), remote(&Client::on_dismissal),
                   remote(&Client::on_share), remote(&Client::on_piece), remote(&Client::on_iterate),
-                  here(&Client::on_connected), here(&Client::on_continuation), here(&Client::on_tick));
+                  here(&Client::on_connected), continuations(), here(&Client::on_tick));
   }
 
   void on_exit() override {
@@ -49,12 +48,6 @@ class Client final : public Actor<messages::ClientActor> {
   }
 
  private:
-  /// For the threads: goes on in the actor. They are stopped before it is destroyed.
-  void then(std::function<void()> run) { tell(handle(), messages::Continuation{std::move(run)}); }
-  void on_continuation(const messages::Continuation& continuation) {
-    continuation.run();
-  }  // NOLINT: a handler is a member
-
   /// For the threads: packs the message there, and sends it from the actor.
   template <class Handle, class T>
   void then_post(const Handle& to, const T& message, std::function<Seconds()> delay = nullptr) {
@@ -191,13 +184,13 @@ messages::ClientActor spawn_client(Node& node, Network& network, std::int64_t re
   return network.system().spawn<Client>(&node, &network, node.cluster.client(node.name), restarts, dial);
 }
 
-messages::ClientActor spawn_own_worker(Node& node, Network& network, std::int64_t restarts, FindServer find_server) {
+messages::ClientActor spawn_own_worker(Node& node, Network& network, FindServer find_server) {
   const FindServer find = [find_server = std::move(find_server)] {
     if (auto server = find_server()) return server;
     throw Unreachable("it is restarting");
   };
-  return network.system().spawn<Client>(
-      &node, &network, config::Client{.name = node.name, .threads = math::usable_cores()}, restarts, find);
+  return network.system().spawn<Client>(&node, &network,
+                                        config::Client{.name = node.name, .threads = math::usable_cores()}, 0, find);
 }
 
 }  // namespace labelmesh::actors

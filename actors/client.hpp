@@ -10,7 +10,7 @@ namespace labelmesh::actors {
 messages::ClientActor spawn_client(Node& node, Network& network, std::int64_t restarts);
 
 /// Spawns the worker inside the server's process, which asks `find_server` instead of dialling.
-messages::ClientActor spawn_own_worker(Node& node, Network& network, std::int64_t restarts,
+messages::ClientActor spawn_own_worker(Node& node, Network& network,
                                        std::function<messages::ServerActor()> find_server);
 
 }  // namespace labelmesh::actors

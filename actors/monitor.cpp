@@ -31,8 +31,8 @@ class Monitor final : public Actor<messages::MonitorActor> {
 
   behavior_type make_behavior() override {
     on_tick({});
-    return behave(remote(&Monitor::on_view), remote(&Monitor::on_command), here(&Monitor::on_job_over),
-                  here(&Monitor::on_continuation), here(&Monitor::on_tick));
+    return behave(remote(&Monitor::on_view), remote(&Monitor::on_command), here(&Monitor::on_job_over), continuations(),
+                  here(&Monitor::on_tick));
   }
 
   void on_exit() override {
@@ -86,10 +86,6 @@ class Monitor final : public Actor<messages::MonitorActor> {
     if (outcome.done && request.verb != messages::Command::Verb::logs)
       shared_.events.add("command", {{"command", spell(request)}, {"node", request.node}});
   }
-
-  void on_continuation(const messages::Continuation& continuation) {
-    continuation.run();
-  }  // NOLINT: a handler is a member
 
   void on_tick(messages::Tick) {
     if (watch_.tick(now()))

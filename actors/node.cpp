@@ -5,6 +5,7 @@
 #include <spdlog/spdlog.h>
 
 #include "io/trust/site_key.hpp"
+#include "math/parallel.hpp"
 
 namespace labelmesh::actors {
 namespace {
@@ -17,8 +18,15 @@ const auto& log_tail() {
 }  // namespace
 
 Node::Node(config::Cluster cluster, std::string name, io::Kit kit, Launch launch)
-    : cluster(std::move(cluster)), name(std::move(name)), kit(std::move(kit)), launch(std::move(launch)),
+    : cluster(std::move(cluster)),
+      name(std::move(name)),
+      kit(std::move(kit)),
+      launch(std::move(launch)),
       process(io::random_number()) {}
+
+int Node::threads_for(const config::Client& client) const {
+  return int(client.threads.value_or((math::usable_cores() + launch.neighbours - 1) / launch.neighbours));
+}
 
 void Node::finish(int status) {
   const std::scoped_lock lock(mutex_);

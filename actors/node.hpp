@@ -13,12 +13,12 @@ enum class JobKind { run, plan, train };
 /// How a node was started.
 struct Launch {
   JobKind job = JobKind::run;
-  std::string run;            ///< the token that the launcher gives all nodes of one run; empty if started by hand
-  std::int64_t restarts = 0;  ///< of this process by the launcher
+  std::string run;              ///< the token that the launcher gives all nodes of one run; empty if started by hand
+  std::int64_t restarts = 0;    ///< of this process by the launcher
   std::int64_t neighbours = 1;  ///< the clients on this host, which share its cores
-  bool paused = false;        ///< the job waits for a console to resume it
-  bool stay = false;          ///< the cluster stays up when the job has ended
-  bool waits = false;         ///< a client dials the server for ever
+  bool paused = false;          ///< the job waits for a console to resume it
+  bool stay = false;            ///< the cluster stays up when the job has ended
+  bool waits = false;           ///< a client dials the server for ever
 };
 
 /// What the actors of one process share.
@@ -31,6 +31,9 @@ class Node {
   const io::Kit kit;
   const Launch launch;
   const std::uint64_t process;  ///< random, to tell this process from an earlier one
+
+  /// The threads that a client in this process may compute on.
+  int threads_for(const config::Client& client) const;
 
   /// Ends the process with this exit status. Any thread may call it, and the first call counts.
   void finish(int status);

@@ -5,7 +5,8 @@
 namespace labelmesh::actors {
 
 InjectedFaults::InjectedFaults(const config::Cluster& cluster, const config::Client& client)
-    : faults_(client.name == config::server_name ? config::Faults() : cluster.faults), delay_(client.delay),
+    : faults_(client.name == config::server_name ? config::Faults() : cluster.faults),
+      delay_(client.delay),
       random_(io::checksum(io::as_bytes(client.name), cluster.job.seed)) {}
 
 Seconds InjectedFaults::next_delay(double fraction) {

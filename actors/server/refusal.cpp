@@ -12,17 +12,21 @@ std::optional<std::string> refusal_of_k(double k, const config::Cluster& cluster
 
 }  // namespace
 
-std::optional<std::string> refusal(const messages::Command& command, const config::Cluster& cluster,
-                                   const Member* member, bool job_runs, bool closing) {
+std::optional<std::string> refusal(const messages::Command& command, const Node& server, const Member* member,
+                                   bool job_runs, bool closing) {
   using Verb = messages::Command::Verb;
   const Verb verb = command.verb;
+  const bool about_shares = verb == Verb::set_k || verb == Verb::drain || verb == Verb::undrain;
+  if (server.launch.job == JobKind::train && (about_shares || verb == Verb::start))
+    return "this has no meaning in training";
+  if (verb == Verb::logs && command.node == config::server_name) return std::nullopt;
   if (verb == Verb::start && (job_runs || closing)) return "a job is running; abort it first";
   if (verb == Verb::abort && !job_runs) return "no job is running";
-  if (verb == Verb::set_k) return refusal_of_k(command.number, cluster);
+  if (verb == Verb::set_k) return refusal_of_k(command.number, server.cluster);
   if (verb < Verb::restart || (verb == Verb::crash && command.node.starts_with("server/"))) return std::nullopt;
 
   if (!member) return fmt::format("there is no node named {}", command.node);
-  if (member->is_own() && verb != Verb::logs) return "this is for clients, not the server";
+  if (member->is_own()) return "this is for clients, not the server";
   const bool by_launcher = verb == Verb::restart && !member->hello.run.empty();
   if (member->ready() || by_launcher || verb == Verb::drain || verb == Verb::undrain) return std::nullopt;
   return fmt::format("{} is {}", member->entry.name, member->state());

@@ -34,9 +34,8 @@ io::Json Member::describe() const {
           {"actor_restarts", actor_restarts}};
 }
 
-Roster::Roster(const config::Cluster& cluster) : cluster_(cluster) {
-  for (const auto& client : cluster.clients) seats_.push_back({{client}, {}});
-  seats_.push_back({{config::Client{.name = std::string(config::server_name)}}, {}});
+Roster::Roster(const config::Cluster& cluster, const std::vector<config::Client>& members) : cluster_(cluster) {
+  for (const auto& member : members) seats_.push_back({{member}, {}});
 }
 
 Roster::Seat* Roster::find(std::string_view name) {

@@ -32,7 +32,7 @@ struct Member {
   io::Json describe() const;
 };
 
-/// Every client of the cluster file, and the server's own worker.
+/// The clients that a job expects.
 class Roster {
  public:
   struct Seat : Member {
@@ -40,7 +40,7 @@ class Roster {
     bool restart_wanted = false;  ///< since it last joined
   };
 
-  explicit Roster(const config::Cluster& cluster);
+  Roster(const config::Cluster& cluster, const std::vector<config::Client>& members);
 
   auto begin() { return seats_.begin(); }
   auto end() { return seats_.end(); }

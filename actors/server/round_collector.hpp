@@ -10,8 +10,8 @@ namespace labelmesh::actors {
 class RoundCollector {
  public:
   enum class Verdict {
-    stale,     ///< of another round or encoding, or a second one from its holder
-    wrong,     ///< not the product of its holder's share
+    stale,  ///< of another round or encoding, or a second one from its holder
+    wrong,  ///< not the product of its holder's share
     counted,
     decisive,  ///< counted, and the round can end
   };

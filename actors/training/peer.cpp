@@ -6,7 +6,6 @@
 #include "actors/training/trainee_thread.hpp"
 #include "actors/training/training_actors.hpp"
 #include "actors/watch.hpp"
-#include "math/parallel.hpp"
 
 namespace labelmesh::actors {
 namespace {
@@ -23,9 +22,7 @@ class PeerActor final : public Actor<messages::PeerActor> {
         node_(shared->node),
         self_(peer_number(node_.cluster, node_.name)),
         restarts_(restarts),
-        threads_(
-            int(node_.cluster.client(node_.name)
-                    .threads.value_or((math::usable_cores() + node_.launch.neighbours - 1) / node_.launch.neighbours))),
+        threads_(node_.threads_for(node_.cluster.client(node_.name))),
         watch_(node_.cluster.supervision.heartbeat_timeout),
         trainee_(node_, threads_, [this](Trainee::Output output, Seconds rest) {
           then([this, output = std::move(output), rest] { on_output(output, rest); });
@@ -45,7 +42,7 @@ class PeerActor final : public Actor<messages::PeerActor> {
                   remote(&PeerActor::on_letter<messages::MaskSeed>),
                   remote(&PeerActor::on_letter<messages::TrainingShare>), remote(&PeerActor::on_directory),
                   remote(&PeerActor::on_errand), remote(&PeerActor::on_order), remote(&PeerActor::on_dismissal),
-                  here(&PeerActor::on_continuation), here(&PeerActor::on_tick));
+                  continuations(), here(&PeerActor::on_tick));
   }
 
   void on_exit() override {
@@ -57,11 +54,6 @@ class PeerActor final : public Actor<messages::PeerActor> {
   }
 
  private:
-  /// For the threads: goes on in the actor. They are stopped before it is destroyed.
-  void then(std::function<void()> run) { tell(handle(), messages::Continuation{std::move(run)}); }
-  // NOLINTNEXTLINE: a handler is a member
-  void on_continuation(const messages::Continuation& continuation) { continuation.run(); }
-
   // -- Connections
 
   /// Each has its own thread, as a stalled host holds a dialler up.

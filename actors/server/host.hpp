@@ -1,0 +1,195 @@
+#pragma once
+
+#include "actors/actor.hpp"
+#include "actors/server/job_run.hpp"
+#include "actors/server/refusal.hpp"
+#include "actors/supervisor.hpp"
+#include "actors/watch.hpp"
+
+namespace labelmesh::actors {
+
+/// What the server of a labelling job and the watcher of a training share: they admit clients, notice who stalls or
+/// dies, carry errands and operators' commands to them, and dismiss them at the end.
+template <class Interface>
+class Host : public Actor<Interface> {
+ public:
+  Host(caf::actor_config& settings, ServerNode& shared, std::string name, const std::vector<config::Client>& members)
+      : Actor<Interface>(settings, shared.network, std::move(name)),
+        shared_(shared),
+        cluster_(shared.node.cluster),
+        roster_(cluster_, members),
+        watch_(cluster_.supervision.heartbeat_timeout) {
+    shared_.server.set(caf::actor_cast<messages::ServerActor>(this));
+  }
+
+  void on_exit() override {
+    shared_.server.set({});
+    for (Seat& seat : roster_) seat.actor = nullptr;
+    Actor<Interface>::on_exit();
+  }
+
+  void on_hello(messages::Hello hello) {
+    const auto actor = this->template sender<messages::ClientActor>();
+    const auto identity = this->network().peer(actor.address());
+    if (!identity) return;
+    Seat* seat = roster_.find(identity->name);
+    if (const auto reason = seat ? objection(shared_.node, *seat, hello) : "it has no part in this job") {
+      spdlog::warn("turned {} away: {}", identity->name, *reason);
+      return this->post(actor, messages::Dismissal{2, *reason});
+    }
+    if (seat->actor && seat->hello.process != hello.process)
+      this->post(seat->actor,
+                 messages::Dismissal{1, "another process has joined under this name; start each node once"});
+    seat->actor = actor;
+    seat->restart_wanted = false;
+    seat->join(std::move(hello));
+    announce(*seat);
+    if (closing_) return this->post(actor, messages::Dismissal{shared_.exit_status});
+    for (const auto& [ticket, errand] : errands_)
+      if (errand.seat == seat) this->template post_packed<messages::Errand>(actor, errand.packed);
+  }
+
+  void on_answer(messages::Answer answer) {
+    const auto found = errands_.find(answer.ticket);
+    if (found == errands_.end() || found->second.seat->actor != this->template sender<caf::actor_addr>()) return;
+    errands_.extract(found).mapped().answered(std::move(answer.reply));
+  }
+
+  void on_tick(messages::Tick) {
+    if (closing_ && now() > *closing_) shared_.node.finish(shared_.exit_status);
+    if (watch_.tick(now()) && !closing_) {
+      for (Seat& seat : roster_) {
+        // Without a connection, its down message is on the way.
+        if (!seat.actor || !this->network().peer(seat.actor.address())) continue;
+        if (watch_.too_long(this->network().silence(seat.actor.address())) != seat.ready()) continue;
+        seat.become(seat.ready() ? Member::Presence::stalled : Member::Presence::ready);
+        announce(seat);
+      }
+      review();
+    }
+    this->remind(watch_.interval(), messages::Tick{});
+  }
+
+  void on_command(messages::Command command) {
+    Seat* seat = roster_.find(command.node);
+    if (const auto why = refusal(command, shared_.node, seat, shared_.exit_status < 0, closing_.has_value()))
+      return command.answered({false, {*why}});
+    if (command.verb == Verb::logs) return fetch_log(std::move(command));
+    if (command.verb == Verb::pause || command.verb == Verb::resume) {
+      shared_.paused = command.verb == Verb::pause;
+      shared_.events.add("pause", {{"paused", shared_.paused.load()}});
+    }
+    if (command.verb < Verb::restart || command.verb == Verb::set_k)
+      steer_job(command);
+    else if (seat)
+      steer_client(command, *seat);
+    else
+      tell(shared_.supervisor.get(), messages::CrashChild{command.node.substr(command.node.find('/') + 1)});
+    command.answered({true});
+  }
+
+ protected:
+  using Seat = Roster::Seat;
+  using Verb = messages::Command::Verb;
+
+  struct OpenErrand {
+    Seat* seat;
+    std::shared_ptr<const io::Bytes> packed;
+    bool essential;
+    std::function<void(messages::Reply)> answered;
+  };
+
+  /// Called when a client has come, gone or changed its state.
+  virtual void roster_changed() {}
+
+  /// Called at each tick at which absences can be judged.
+  virtual void review() = 0;
+
+  /// Carries out a command that concerns the job and not one client.
+  virtual void steer_job(const messages::Command& command) = 0;
+
+  void announce(const Seat& seat) {
+    if (!seat.is_own()) shared_.events.add("node", seat.describe());
+    roster_changed();
+  }
+
+  void dispatch(messages::Dispatch dispatch) {
+    const OpenErrand errand{roster_.find(dispatch.client), std::make_shared<io::Bytes>(io::pack(dispatch.errand)),
+                            dispatch.essential, std::move(dispatch.answered)};
+    errands_.emplace(dispatch.errand.ticket, errand);
+    if (errand.seat->actor) this->template post_packed<messages::Errand>(errand.seat->actor, errand.packed);
+  }
+
+  /// Asks the launcher, once, to replace the process of a client that has stalled.
+  void restart_if_stalled(Seat& seat) {
+    if (seat.presence == Member::Presence::stalled && !std::exchange(seat.restart_wanted, true))
+      shared_.events.add("restart_wanted",
+                         {{"node", seat.entry.name}, {"reason", "it has stalled, and the job needs it"}});
+  }
+
+  void record(const messages::JobEnded& ended) {
+    record_end(shared_, ended, shared_.node.launch.restarts + shared_.actor_restarts + roster_.restarts(), began_);
+  }
+
+  void close() {
+    if (closing_) return;
+    closing_ = now() + Seconds(1);
+    shared_.events.add("closing");
+    const bool quiet = shared_.exit_status == 0 || !shared_.node.launch.run.empty();
+    for (const Seat& seat : roster_)
+      if (seat.actor && !seat.is_own())
+        this->post(seat.actor, messages::Dismissal{shared_.exit_status,
+                                                   quiet ? "" : "the job has failed; the server's log says why"});
+    finish_once_alone();
+  }
+
+  ServerNode& shared_;
+  const config::Cluster& cluster_;
+  Roster roster_;
+  std::map<std::uint64_t, OpenErrand> errands_;
+  Time began_ = now();
+
+ private:
+  void lost(const caf::actor_addr& actor) override {
+    for (Seat& seat : roster_)
+      if (seat.actor == actor) {
+        seat.actor = nullptr;
+        seat.become(Member::Presence::down);
+        if (!closing_) announce(seat);
+      }
+    if (closing_) finish_once_alone();
+  }
+
+  void finish_once_alone() {
+    if (!roster_.any_client_ready()) shared_.node.finish(shared_.exit_status);
+  }
+
+  void fetch_log(messages::Command command) {
+    if (command.node == config::server_name) return command.answered({true, recent_log()});
+    const auto answered = [answered = std::move(command.answered)](messages::Reply reply) {
+      auto* log = std::get_if<messages::LogLines>(&reply);
+      answered({log != nullptr, log ? std::move(log->lines) : std::vector<std::string>()});
+    };
+    dispatch({command.node, {++shared_.counter, 0, messages::ShowLog{}}, false, answered});
+  }
+
+  void steer_client(const messages::Command& command, Seat& seat) {
+    using Kind = messages::Order::Kind;
+    if (command.verb == Verb::drain || command.verb == Verb::undrain) {
+      seat.drained = command.verb == Verb::drain;
+      seat.distrusted &= seat.drained;
+      announce(seat);
+    } else if (command.verb != Verb::restart) {
+      this->post(seat.actor, messages::Order{command.verb == Verb::slow ? Kind::slow : Kind::crash, command.number});
+    } else if (seat.ready()) {
+      this->post(seat.actor, messages::Dismissal{gave_up});
+    } else {
+      shared_.events.add("restart_wanted", {{"node", seat.entry.name}, {"reason", "an operator asked for it"}});
+    }
+  }
+
+  Watch watch_;
+  std::optional<Time> closing_;  ///< the deadline for clients to leave
+};
+
+}  // namespace labelmesh::actors

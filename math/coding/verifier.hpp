@@ -5,7 +5,7 @@
 
 namespace labelmesh::math {
 
-/// Checks a holder's product without redoing it (Freivalds). For a secret vector u of signs, uᵀ(A x) must equal
+/// Checks a holder's product without redoing it (Freivalds). For a secret vector u, uᵀ(A x) must equal
 /// (Aᵀu)ᵀx, and Aᵀu is computed once for each block.
 class Verifier {
  public:
@@ -22,9 +22,9 @@ class Verifier {
   bool accepts(const Expectation& expected, int holder, const Matrix& product) const;
 
  private:
-  SparseMatrix signs_;   ///< a row for each holder
-  SparseMatrix images_;  ///< a row for each block
-  SparseMatrix mixing_;  ///< of blocks into holders
+  SparseMatrix weights_;  ///< a row for each holder
+  SparseMatrix images_;   ///< a row for each block
+  SparseMatrix mixing_;   ///< of blocks into holders
   std::vector<double> slack_;
 };
 

@@ -31,8 +31,7 @@ class SharedLaplacian final : public math::Operator {
     math::Decoding decoding(layout_);
     for (const RowId holder : math::sample(layout_.holders, layout_.needed, random_)) {
       Matrix product = shares_[holder].multiply(Matrix(x(touched_[holder], Eigen::all)), false).value();
-      // T takes constants to 0, so the verifier has no scale if its few secret signs happen to agree within sites.
-      if (layout_.size > 20) BOOST_TEST(verifier_.accepts(verifier_.expect(x), holder, product));
+      BOOST_TEST(verifier_.accepts(verifier_.expect(x), holder, product));
       decoding.add(holder, std::move(product));
     }
     return decoding.decode();

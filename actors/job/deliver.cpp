@@ -14,7 +14,8 @@ class Delivery {
   Delivery(const Completion& completion, const Neighbourhood& neighbourhood, const Labelling& labelling)
       : sites_(completion.labels), graph_(neighbourhood), labelling_(labelling), decision_(labelling.decision) {
     for (const auto& site : sites_) first_rows_.push_back(first_rows_.back() + site.site_rows);
-    for (std::uint32_t rank = 0; rank < decision_.suspects.size(); ++rank) suspicion_[decision_.suspects[rank].node] = rank;
+    for (std::uint32_t rank = 0; rank < decision_.suspects.size(); ++rank)
+      suspicion_[decision_.suspects[rank].node] = rank;
     rank_by_worth();
   }
 
@@ -42,8 +43,11 @@ class Delivery {
       --by_class[class_of(nodes(site)[own.rows[i]])];
       ++by_class[labelling_.classes.of_text[site][own.spellings[i]]];
     }
-    return {{"rows", own.site_rows}, {"given", own.rows.size()}, {"propagated", own.site_rows - std::ssize(own.rows) - unreached},
-            {"unreached", unreached}, {"by_class", by_class}};
+    return {{"rows", own.site_rows},
+            {"given", own.rows.size()},
+            {"propagated", own.site_rows - std::ssize(own.rows) - unreached},
+            {"unreached", unreached},
+            {"by_class", by_class}};
   }
 
  private:
@@ -51,14 +55,17 @@ class Delivery {
     return std::span(graph_.node_of_row).subspan(first_rows_[site], sites_[site].site_rows);
   }
 
-  std::int32_t class_of(RowId node) const { return decision_.classes.empty() ? labelling_.reached[node] - 1 : decision_.classes[node]; }
+  std::int32_t class_of(RowId node) const {
+    return decision_.classes.empty() ? labelling_.reached[node] - 1 : decision_.classes[node];
+  }
 
   void rank_by_worth() {
     std::vector<RowId> order;
     for (RowId node = 0; node < decision_.worth.size(); ++node)
       if (decision_.worth[node] > 0) order.push_back(node);
     const auto end = order.begin() + std::min(order.size(), 20 * review_length * sites_.size());
-    std::partial_sort(order.begin(), end, order.end(), [&](RowId a, RowId b) { return decision_.worth[a] > decision_.worth[b]; });
+    std::partial_sort(order.begin(), end, order.end(),
+                      [&](RowId a, RowId b) { return decision_.worth[a] > decision_.worth[b]; });
     worth_labelling_.resize(sites_.size());
     std::uint32_t rank = 0;
     for (const RowId node : std::span(order.begin(), end)) {
@@ -94,9 +101,13 @@ class Delivery {
 
 }  // namespace
 
-io::Json deliver(JobContext& job, const Completion& completion, const Neighbourhood& neighbourhood, const Labelling& labelling) {
+io::Json deliver(JobContext& job, const Completion& completion, const Neighbourhood& neighbourhood,
+                 const Labelling& labelling) {
+  // If a site has gone for good, the job must fail before any other has replaced its earlier labels.
+  job.ask_clients(job.sites, [](std::size_t) { return messages::Echo{}; });
   const Delivery delivery(completion, neighbourhood, labelling);
-  job.ask_sites<messages::Done>(job.sites.size(), [&](std::size_t site) { return messages::Deliver{delivery.result(site)}; });
+  job.ask_sites<messages::Done>(job.sites.size(),
+                                [&](std::size_t site) { return messages::Deliver{delivery.result(site)}; });
   io::Json sites = io::Json::array();
   for (std::size_t site = 0; site < job.sites.size(); ++site) {
     sites.push_back({{"name", job.sites[site]}});

@@ -46,6 +46,11 @@ Action node_command(CLI::App& command) {
     }
     if (options->name != config::server_name) cluster.client(options->name);
     options->launch.job = actors::JobKind(std::ranges::find(job_names, options->job) - job_names.begin());
+    // Nodes that all run on this host can make their own kits.
+    const bool local = cluster.server.address.host == config::Address().host &&
+                       std::ranges::all_of(cluster.clients, &std::string::empty, &config::Client::host);
+    if (local && !options->briefed && !exists(cluster.kits / options->name / "kit.json") && !io::is_kit(cluster.kits))
+      io::provision_if_needed(cluster);
     io::Kit kit = options->briefed ? known.kit : io::load_kit(cluster, options->name);
     actors::Node node(std::move(cluster), options->name, std::move(kit), options->launch);
     run_node(node);

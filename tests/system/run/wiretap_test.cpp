@@ -102,7 +102,6 @@ bool shows(std::string_view stream, const Matrix& numbers) {
 BOOST_AUTO_TEST_CASE(no_message_carries_features_or_ids_and_none_to_a_site_carries_coordinates) {
   const TestCluster cluster({.sites = 3, .rows = 900});
   const auto settings = config::load_cluster(cluster.file());
-  io::provision(settings);
   Running server({"labelmesh", "node", cluster.file(), "server"});
   BOOST_TEST_REQUIRE(cluster.await("listening"));
   Wiretap tap(settings, config::parse_address(cluster.events("listening").at(0)["address"].get<std::string>()).value());

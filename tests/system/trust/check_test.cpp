@@ -12,6 +12,7 @@ BOOST_AUTO_TEST_CASE(a_sound_cluster_passes_and_nothing_is_written) {
   for (const auto* part : {"site1 has 300 rows", "8 features and 3 classes", "the server needs about", "no kits yet"})
     BOOST_TEST(contains(finished.output, part));
   BOOST_TEST((!exists(cluster.folder() / "out") && !exists(cluster.folder() / "cluster.kits")));
+  cluster.configure("[server]\naddress = '127.0.0.2:4710'");
   BOOST_TEST(
       contains(run_labelmesh({"node", cluster.file(), "site0"}).errors, "run `labelmesh provision " + cluster.file()));
 }

@@ -10,7 +10,8 @@ class Supervisor final : public Actor<messages::SupervisorActor> {
  public:
   Supervisor(caf::actor_config& settings, Node* node, Network* network, const std::vector<Child>& children)
       : Actor(settings, *network, "supervisor"), node_(*node) {
-    for (const Child& child : children) children_.push_back({child, RestartPolicy(node_.cluster.supervision.max_restarts)});
+    for (const Child& child : children)
+      children_.push_back({child, RestartPolicy(node_.cluster.supervision.max_restarts)});
   }
 
   behavior_type make_behavior() override {

@@ -24,7 +24,8 @@ std::optional<std::string> Checkpoints::read(std::string_view name) const {
   if (!exists(folder_ / name)) return std::nullopt;
   std::string content = read_file(folder_ / name);
   const auto body = as_bytes(content).subspan(std::min(content.size(), sizeof(CheckpointHeader)));
-  if (!content.starts_with(as_text(pack(CheckpointHeader{.identity = identity_, .checksum = checksum(body)})))) return std::nullopt;
+  if (!content.starts_with(as_text(pack(CheckpointHeader{.identity = identity_, .checksum = checksum(body)}))))
+    return std::nullopt;
   content.erase(0, sizeof(CheckpointHeader));
   return content;
 }

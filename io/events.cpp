@@ -5,7 +5,9 @@
 
 namespace labelmesh::io {
 
-std::string to_text(const Json& json, int indent) { return json.dump(indent, ' ', false, Json::error_handler_t::replace); }
+std::string to_text(const Json& json, int indent) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
 
 void EventLog::open(const std::filesystem::path& file) {
   const std::scoped_lock lock(mutex_);

@@ -11,10 +11,10 @@ namespace labelmesh::messages {
 /// A client's first message on each connection. Its name is that of its certificate.
 struct Hello {
   static constexpr Wire wire{"hello", io::Role::client};
-  std::string run;                ///< the launcher's token; empty if started by hand
-  std::uint64_t process = 0;      ///< random, and new after each restart of the process
+  std::string run;            ///< the launcher's token; empty if started by hand
+  std::uint64_t process = 0;  ///< random, and new after each restart of the process
   std::int64_t pid = 0;
-  std::int64_t actor_restarts = 0;  ///< by its supervisor
+  std::int64_t actor_restarts = 0;    ///< by its supervisor
   std::int64_t process_restarts = 0;  ///< by the launcher
   std::int64_t threads = 0;
   std::vector<config::Setting> settings;  ///< those that all nodes must share

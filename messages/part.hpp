@@ -3,8 +3,8 @@
 #include <memory>
 
 #include <caf/allowed_unsafe_message_type.hpp>
-#include <caf/fwd.hpp>
 #include <caf/error.hpp>
+#include <caf/fwd.hpp>
 #include <caf/typed_actor.hpp>
 
 #include "io/bytes.hpp"

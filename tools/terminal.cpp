@@ -9,9 +9,11 @@ std::string printable(std::string_view text) {
   std::string shown;
   while (!text.empty()) {
     utf8proc_int32_t code = 0;
-    const auto length = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &code);
+    const auto length =
+        utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &code);
     const bool plain = length > 0 && (code == '\n' || utf8proc_category(code) != UTF8PROC_CATEGORY_CC);
-    shown += plain ? std::string(text.substr(0, length)) : fmt::format("\\x{:02x}", static_cast<unsigned char>(text.front()));
+    shown += plain ? std::string(text.substr(0, length))
+                   : fmt::format("\\x{:02x}", static_cast<unsigned char>(text.front()));
     text.remove_prefix(plain ? length : 1);
   }
   return shown;

@@ -13,7 +13,8 @@ io::Classes check_labels(const config::Cluster& cluster, const Completion& compl
   return io::agree_on_classes(completion.labels);
 }
 
-GivenLabels place_labels(const config::Cluster& cluster, const Completion& completion, const Neighbourhood& neighbourhood) {
+GivenLabels place_labels(const config::Cluster& cluster, const Completion& completion,
+                         const Neighbourhood& neighbourhood) {
   const bool regression = cluster.job.task == config::Task::regression;
   GivenLabels placed{check_labels(cluster, completion)};
 
@@ -41,7 +42,8 @@ GivenLabels place_labels(const config::Cluster& cluster, const Completion& compl
   for (Index i = 0; i < values.rows(); ++i) {
     float count = 0;
     for (; label != labels.end() && label->first == nodes[i]; ++label, ++count)
-      values(i, regression ? 0 : Index(label->second)) += regression ? float((label->second - placed.offset) / placed.unit) : 1;
+      values(i, regression ? 0 : Index(label->second)) +=
+          regression ? float((label->second - placed.offset) / placed.unit) : 1;
     values.row(i) /= count;
   }
   return placed;
@@ -54,7 +56,8 @@ std::vector<double> class_shares(const config::Cluster& cluster, const io::Class
   for (const auto& [name, share] : stated) {
     const auto found = std::ranges::find(classes.names, io::value_key(name), io::value_key);
     if (found == classes.names.end())
-      throw InputError("{}: propagation.class_shares names {}, which no label does; correct or remove it", cluster.file.string(), io::quote(name));
+      throw InputError("{}: propagation.class_shares names {}, which no label does; correct or remove it",
+                       cluster.file.string(), io::quote(name));
     shares[found - classes.names.begin()] = share;
   }
   if (const auto missing = std::ranges::find(shares, 0); missing != shares.end())

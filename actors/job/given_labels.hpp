@@ -15,7 +15,8 @@ struct GivenLabels {
 /// Throws an InputError if the labels allow no job: there are none, too many classes, or no row without one.
 io::Classes check_labels(const config::Cluster& cluster, const Completion& completion);
 
-GivenLabels place_labels(const config::Cluster& cluster, const Completion& completion, const Neighbourhood& neighbourhood);
+GivenLabels place_labels(const config::Cluster& cluster, const Completion& completion,
+                         const Neighbourhood& neighbourhood);
 
 /// The stated class shares in the classes' order, summing to 1; or none. Throws an InputError if a name is unknown.
 std::vector<double> class_shares(const config::Cluster& cluster, const io::Classes& classes);

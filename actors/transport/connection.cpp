@@ -28,8 +28,12 @@ rw_state count(std::optional<std::size_t> result, std::size_t& moved, std::atomi
 
 Connection::Connection(caf::io::network::default_multiplexer& multiplexer, std::unique_ptr<Session> session,
                        std::shared_ptr<Link> link, FrameGuard guard, std::function<void()> closed)
-    : scribe(fresh_handle()), session_(std::move(session)), link_(std::move(link)), guard_(std::move(guard)),
-      closed_(std::move(closed)), stream_(multiplexer, session_->socket().release(), Policy{this}) {
+    : scribe(fresh_handle()),
+      session_(std::move(session)),
+      link_(std::move(link)),
+      guard_(std::move(guard)),
+      closed_(std::move(closed)),
+      stream_(multiplexer, session_->socket().release(), Policy{this}) {
   stream_.configure_read(caf::io::receive_policy::exactly(FrameGuard::header_size));
 }
 

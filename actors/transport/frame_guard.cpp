@@ -71,20 +71,25 @@ bool FrameGuard::admit(std::vector<char>& header, std::vector<char>& payload) {
 void FrameGuard::check_greeting(io::ByteView payload) {
   // A server adds the list of its one protocol, its actor's id and an empty list of signatures.
   const std::string protocols = std::string{1, char(messages::protocol.size())} + std::string(messages::protocol);
-  require_frame(payload.size() == sizeof(NodeId) + (rules_.dialled ? protocols.size() + 8 + 1 : 0), "a malformed greeting");
-  require_frame(!rules_.dialled || (io::as_text(payload.subspan(sizeof(NodeId))).starts_with(protocols) && payload.back() == 0),
+  require_frame(payload.size() == sizeof(NodeId) + (rules_.dialled ? protocols.size() + 8 + 1 : 0),
                 "a malformed greeting");
+  require_frame(
+      !rules_.dialled || (io::as_text(payload.subspan(sizeof(NodeId))).starts_with(protocols) && payload.back() == 0),
+      "a malformed greeting");
   NodeId id;
   std::copy_n(payload.begin(), id.size(), id.begin());
   // The id is its kind, a process id and a host id. CAF takes zeros for "no node".
   const bool valid = load_big_u64(id.data()) == static_cast<std::uint64_t>(caf::node_id::default_data::class_id) &&
-                     load_big_u32(&id[8]) != 0 && std::any_of(id.begin() + 12, id.end(), [](auto byte) { return byte != 0; });
-  require_frame(valid && id != rules_.own_id && (peer_id_ ? id == *peer_id_ : rules_.claim(id)), "a node id that is not its own");
+                     load_big_u32(&id[8]) != 0 &&
+                     std::any_of(id.begin() + 12, id.end(), [](auto byte) { return byte != 0; });
+  require_frame(valid && id != rules_.own_id && (peer_id_ ? id == *peer_id_ : rules_.claim(id)),
+                "a node id that is not its own");
   peer_id_ = id;
 }
 
 void FrameGuard::check_route(io::ByteView payload) const {
-  require_frame(payload.size() >= 2 * sizeof(NodeId) && std::equal(peer_id_->begin(), peer_id_->end(), payload.begin()) &&
+  require_frame(payload.size() >= 2 * sizeof(NodeId) &&
+                    std::equal(peer_id_->begin(), peer_id_->end(), payload.begin()) &&
                     std::equal(rules_.own_id.begin(), rules_.own_id.end(), payload.begin() + sizeof(NodeId)),
                 "a frame from or for a third node");
 }
@@ -97,7 +102,8 @@ bool FrameGuard::check_message(io::ByteView header, io::ByteView payload) {
   // An empty forwarding stack, a type number of 0, then the length of "@<>+" and the one type's name.
   constexpr std::string_view tuple = "@<>+";
   const std::string_view text = io::as_text(payload);
-  require_frame(text.size() > 4 && text.starts_with(std::string_view("\0\0\0", 3)) && payload[3] < 128, "a malformed message");
+  require_frame(text.size() > 4 && text.starts_with(std::string_view("\0\0\0", 3)) && payload[3] < 128,
+                "a malformed message");
   const std::string_view type = text.substr(4, payload[3]);
   require_frame(type.starts_with(tuple) && messages::may_send(rules_.role, type.substr(tuple.size())),
                 "a message that its role may not send");

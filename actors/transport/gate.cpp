@@ -14,8 +14,12 @@ constexpr Seconds handshake_time{10};
 }  // namespace
 
 Gate::Gate(const TlsContext& context, std::vector<io::Descriptor> listeners, Admission admission, Arrival arrival)
-    : context_(context), listeners_(std::move(listeners)), admission_(std::move(admission)), arrival_(std::move(arrival)),
-      closing_(eventfd(0, EFD_CLOEXEC)), thread_([this] { run(); }) {}
+    : context_(context),
+      listeners_(std::move(listeners)),
+      admission_(std::move(admission)),
+      arrival_(std::move(arrival)),
+      closing_(eventfd(0, EFD_CLOEXEC)),
+      thread_([this] { run(); }) {}
 
 Gate::~Gate() {
   eventfd_write(closing_.get(), 1);
@@ -25,7 +29,8 @@ Gate::~Gate() {
 void Gate::run() {
   for (;;) {
     std::vector<pollfd> watched{{closing_.get(), POLLIN}};
-    for (Caller& caller : callers_) watched.push_back({(caller.session ? caller.session->socket() : caller.socket).get(), caller.events});
+    for (Caller& caller : callers_)
+      watched.push_back({(caller.session ? caller.session->socket() : caller.socket).get(), caller.events});
     for (const auto& listener : listeners_) watched.push_back({listener.get(), POLLIN});
     poll(watched.data(), watched.size(), callers_.empty() ? -1 : 1000);
 
@@ -52,7 +57,8 @@ void Gate::accept_from(const io::Descriptor& listener) {
 bool Gate::advance(Caller& caller) {
   try {
     if (!caller.session)
-      caller.session = std::make_unique<Session>(context_, std::move(caller.socket), Session::Side::listener, admission_);
+      caller.session =
+          std::make_unique<Session>(context_, std::move(caller.socket), Session::Side::listener, admission_);
     caller.events = caller.session->advance();
     if (caller.events != 0) return true;
     arrival_(std::move(caller.session));

@@ -30,7 +30,8 @@ class Network {
   void expose(caf::actor_id actor);
 
   /// Admits callers, and hands each the actor that `host` gives for it. Returns the TCP port.
-  std::uint16_t listen(const Endpoint& endpoint, Admission admission, std::function<caf::actor(const io::Identity&)> host);
+  std::uint16_t listen(const Endpoint& endpoint, Admission admission,
+                       std::function<caf::actor(const io::Identity&)> host);
 
   /// Connects to the holder of this role and name, and returns its actor. It blocks, so it must not run in an actor.
   /// Throws Unreachable or Refused.

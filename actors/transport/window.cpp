@@ -18,7 +18,8 @@ void SendWindow::pump() {
   while (!waiting_.empty() && has_room()) {
     Waiting& next = waiting_.front();
     const std::size_t total = next.message->size();
-    const auto bytes = io::ByteView(*next.message).subspan(next.sent, std::min(messages::max_part_bytes, total - next.sent));
+    const auto bytes =
+        io::ByteView(*next.message).subspan(next.sent, std::min(messages::max_part_bytes, total - next.sent));
     const messages::Slice slice{total, next.sent, next.message, bytes};
     unconfirmed_ += weight(slice);
     next.emit(slice);

@@ -28,7 +28,9 @@ std::string to_pem(Write&& write) {
   return {data, std::size_t(size)};
 }
 
-std::shared_ptr<BIO> reader_of(std::string_view text) { return {BIO_new_mem_buf(text.data(), int(text.size())), BIO_free}; }
+std::shared_ptr<BIO> reader_of(std::string_view text) {
+  return {BIO_new_mem_buf(text.data(), int(text.size())), BIO_free};
+}
 
 std::string subject_field(const X509& certificate, int field) {
   const X509_NAME* subject = X509_get_subject_name(&certificate);
@@ -56,21 +58,26 @@ Credential make_credential(const Credential* authority, std::string_view unit, c
     require_openssl(X509_NAME_add_entry_by_txt(X509_get_subject_name(made.get()), field, MBSTRING_UTF8, text.data(),
                                                int(text.size()), -1, 0));
   X509_set_issuer_name(made.get(), X509_get_subject_name(issuer.get()));
-  for (const auto& [id, value] : {std::pair{NID_basic_constraints, authority ? "critical,CA:FALSE" : "critical,CA:TRUE,pathlen:0"},
-                                  {NID_key_usage, authority ? "critical,digitalSignature" : "critical,keyCertSign"}}) {
-    const std::shared_ptr<X509_EXTENSION> extension(X509V3_EXT_conf_nid(nullptr, nullptr, id, value), X509_EXTENSION_free);
+  for (const auto& [id, value] :
+       {std::pair{NID_basic_constraints, authority ? "critical,CA:FALSE" : "critical,CA:TRUE,pathlen:0"},
+        {NID_key_usage, authority ? "critical,digitalSignature" : "critical,keyCertSign"}}) {
+    const std::shared_ptr<X509_EXTENSION> extension(X509V3_EXT_conf_nid(nullptr, nullptr, id, value),
+                                                    X509_EXTENSION_free);
     require_openssl(extension && X509_add_ext(made.get(), extension.get(), -1));
   }
   require_openssl(X509_sign(made.get(), signer.get(), nullptr) > 0);
-  return {to_pem([&](BIO* out) { return PEM_write_bio_X509(out, made.get()); }),
-          to_pem([&](BIO* out) { return PEM_write_bio_PrivateKey(out, key.get(), nullptr, nullptr, 0, nullptr, nullptr); })};
+  return {to_pem([&](BIO* out) { return PEM_write_bio_X509(out, made.get()); }), to_pem([&](BIO* out) {
+            return PEM_write_bio_PrivateKey(out, key.get(), nullptr, nullptr, 0, nullptr, nullptr);
+          })};
 }
 
 }  // namespace
 
 std::string_view to_string(Role role) { return role_names.at(static_cast<std::size_t>(role)); }
 
-Credential make_authority() { return make_credential(nullptr, "authority", fmt::format("labelmesh {:016x}", random_number())); }
+Credential make_authority() {
+  return make_credential(nullptr, "authority", fmt::format("labelmesh {:016x}", random_number()));
+}
 
 Credential issue(const Credential& authority, Role role, const std::string& name) {
   return make_credential(&authority, to_string(role), name);

@@ -24,7 +24,7 @@ class Top:
     def __init__(self, trial: Trial) -> None:
         self.terminal, inner = pty.openpty()
         termios.tcsetwinsize(inner, (24, 80))
-        command = [trial.program, "monitor", trial.file, "-c", "top"]
+        command = [str(trial.program), "monitor", str(trial.file), "-c", "top"]
         self.process = subprocess.Popen(command, stdin=inner, stdout=inner, env=os.environ | {"TERM": "xterm"})
         os.close(inner)
         while b"quit" not in os.read(self.terminal, 1 << 16):
@@ -57,7 +57,7 @@ def measure(trial: Trial, watched: bool) -> tuple[float, float]:
         subprocess.run([trial.program, "monitor", trial.file, "-c", command], check=True, capture_output=True)
 
     before = cpu_of_children()
-    command = [trial.program, "run", trial.file, "--paused"]
+    command = [str(trial.program), "run", str(trial.file), "--paused"]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as run:
         tell("wait ready")
         top = Top(trial) if watched else None

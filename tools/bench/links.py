@@ -44,10 +44,14 @@ class Relay:
         writer.close()
 
     async def _carry(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, direction: int) -> None:
+        def arrive(block: bytes) -> None:
+            if not writer.is_closing():
+                writer.write(block)
+
         loop = asyncio.get_running_loop()
         while block := await reader.read(1 << 17):
             self.free_at[direction] = sent = max(loop.time(), self.free_at[direction]) + len(block) / self.rate
-            loop.call_at(sent + self.delay / 2, lambda due: writer.is_closing() or writer.write(due), block)
+            loop.call_at(sent + self.delay / 2, arrive, block)
             await asyncio.sleep(sent - loop.time() - 0.002)
         await asyncio.sleep(self.delay + 0.01)
         writer.close()

@@ -1,7 +1,7 @@
 #include "tools/commands/commands.hpp"
+#include "tools/launcher/closing.hpp"
 #include "tools/sample/baselines.hpp"
 #include "tools/sample/sample_set.hpp"
-#include "tools/launcher/closing.hpp"
 #include "tools/terminal.hpp"
 
 namespace labelmesh::tools {
@@ -17,7 +17,8 @@ void print_comparison(const config::Cluster& cluster) {
   const auto row = [](const std::string& name, const Score& a, const Score& b) {
     fmt::print("  {:<10} {:8.1f}% {:8.1f}%\n", name, 100 * a.accuracy(), 100 * b.accuracy());
   };
-  for (std::size_t site = 0; site < together.sites.size(); ++site) row(together.sites[site].site, together.sites[site], alone.sites[site]);
+  for (std::size_t site = 0; site < together.sites.size(); ++site)
+    row(together.sites[site].site, together.sites[site], alone.sites[site]);
   row("all", together.total, alone.total);
 }
 
@@ -26,10 +27,14 @@ void print_straggler(const config::Cluster& cluster, const io::Json& summary) {
   std::int64_t made_it = 0;
   std::istringstream events(io::read_file(cluster.job.output / "events.jsonl"));
   for (std::string line; std::getline(events, line);)
-    for (const auto& reply : io::Json::parse(line).value("first", io::Json::array())) made_it += reply["node"] == slow.name;
+    for (const auto& reply : io::Json::parse(line).value("first", io::Json::array()))
+      made_it += reply["node"] == slow.name;
   const std::int64_t rounds = summary["rounds"];
-  fmt::print("\n{} of the {} rounds ended without {}. Waiting for it would have taken at least {:.1f} s; they took {:.2f} s.\n",
-             rounds - made_it, rounds, slow.name, double(rounds) * slow.delay.count(), summary["seconds"]["propagation"].get<double>());
+  fmt::print(
+      "\n{} of the {} rounds ended without {}. Waiting for it would have taken at least {:.1f} s; they took {:.2f} "
+      "s.\n",
+      rounds - made_it, rounds, slow.name, double(rounds) * slow.delay.count(),
+      summary["seconds"]["propagation"].get<double>());
 }
 
 }  // namespace
@@ -53,10 +58,11 @@ Action demo_command(CLI::App& command) {
     const SampleSet set = options->generated ? generated_set() : installed_or_generated_set();
     const TrialOptions trial{.overwrite = true, .extra_tables = demo_mark, .client_lines = {"delay = \"250ms\"\n"}};
     const auto cluster = config::load_cluster(write_trial(options->folder, set.rows(), trial).cluster_file);
-    fmt::print("{}: {} rows over {} sites, {} labels a class.\n{} holds each of its replies back for {} s.\n\n", set.title,
-               with_commas(std::ssize(set.classes)), trial.sites, trial.labels, cluster.clients.front().name,
+    fmt::print("{}: {} rows over {} sites, {} labels a class.\n{} holds each of its replies back for {} s.\n\n",
+               set.title, with_commas(std::ssize(set.classes)), trial.sites, trial.labels, cluster.clients.front().name,
                cluster.clients.front().delay.count());
-    if (options->launch.paused || options->launch.stay) fmt::print("Attach with: labelmesh monitor {}\n\n", printable(file.string()));
+    if (options->launch.paused || options->launch.stay)
+      fmt::print("Attach with: labelmesh monitor {}\n\n", printable(file.string()));
     std::fflush(stdout);
     std::optional<io::Json> last;
     const int status = launch_cluster(cluster, options->launch, [&](const io::Json& summary) {

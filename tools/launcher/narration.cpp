@@ -6,7 +6,9 @@ namespace labelmesh::tools {
 
 void narrate(const io::Json& event) {
   const auto text = [&](const char* key) { return event.value(key, std::string()); };
-  const auto number = [&](const char* key) { return event.contains(key) && event[key].is_number() ? event[key].get<double>() : NAN; };
+  const auto number = [&](const char* key) {
+    return event.contains(key) && event[key].is_number() ? event[key].get<double>() : NAN;
+  };
   const std::string kind = text("event");
   if (kind == "listening") spdlog::info("listening on {}", text("address"));
   if (kind == "stage" && text("state") == "end") spdlog::info("{} took {:.3f} s", text("stage"), number("seconds"));
@@ -14,10 +16,13 @@ void narrate(const io::Json& event) {
   if (kind == "pause" || (kind == "start" && event["paused"] == true))
     spdlog::info(event["paused"] == true ? "paused; `resume` in a console goes on" : "resumed");
   if (kind == "encoded")
-    spdlog::info("encoded for {} ({}, any {} of {}), as {}", text("stage"), text("scheme"), number("k"), number("n"), text("reason"));
-  if (kind == "wrong") spdlog::warn("{} sent a wrong product in round {}, and is set aside", text("node"), number("round"));
+    spdlog::info("encoded for {} ({}, any {} of {}), as {}", text("stage"), text("scheme"), number("k"), number("n"),
+                 text("reason"));
+  if (kind == "wrong")
+    spdlog::warn("{} sent a wrong product in round {}, and is set aside", text("node"), number("round"));
   if (kind == "node" && text("state") != "waiting")
-    spdlog::log(text("state") == "ready" ? spdlog::level::info : spdlog::level::warn, "{} is {}", text("name"), text("state"));
+    spdlog::log(text("state") == "ready" ? spdlog::level::info : spdlog::level::warn, "{} is {}", text("name"),
+                text("state"));
   if (kind == "round" && (event.contains("residual") || event.contains("objective"))) {
     const char* measure = event.contains("residual") ? "residual" : "objective";
     // Every round at first, then ever more rarely.
@@ -25,7 +30,8 @@ void narrate(const io::Json& event) {
     if (std::fmod(round, std::pow(10.0, std::floor(std::log10(round)))) == 0)
       spdlog::info("{} round {}: {} {:.2e}", text("stage"), round, measure, number(measure));
   }
-  if (kind == "finished" && event["summary"].contains("error")) spdlog::error(event["summary"]["error"].get<std::string>());
+  if (kind == "finished" && event["summary"].contains("error"))
+    spdlog::error(event["summary"]["error"].get<std::string>());
 }
 
 }  // namespace labelmesh::tools

@@ -41,7 +41,8 @@ void Progress::on_event(const io::Json& event) {
     first_residual_ = 0;
     detail_.clear();
   } else if (kind == "stage" && terminal_) {
-    print(fmt::format("  {:<12} {:6.2f} s{}", stage_, event["seconds"].get<double>(), rounds_ > 0 ? fmt::format("  {} rounds", rounds_) : ""));
+    print(fmt::format("  {:<12} {:6.2f} s{}", stage_, event["seconds"].get<double>(),
+                      rounds_ > 0 ? fmt::format("  {} rounds", rounds_) : ""));
   } else if (kind == "round") {
     rounds_ = event["round"];
     detail_ = fmt::format("round {}", rounds_);
@@ -49,7 +50,8 @@ void Progress::on_event(const io::Json& event) {
     // The residual falls by a steady factor, so its logarithm measures the way.
     const double residual = event["residual"];
     first_residual_ = std::max(first_residual_, residual);
-    const double way = std::log(first_residual_ / residual) / std::log(first_residual_ / event["tolerance"].get<double>());
+    const double way =
+        std::log(first_residual_ / residual) / std::log(first_residual_ / event["tolerance"].get<double>());
     const auto [from, to] = span_of(stage_);
     if (way > 0) done_ = std::max(done_, std::lerp(from, to, std::min(way, 1.0)));
     detail_ += fmt::format(", residual {:.1e}", residual);
@@ -59,7 +61,8 @@ void Progress::on_event(const io::Json& event) {
 void Progress::on_log(const std::string& line) {
   // A log line is the time, the level, the node's name and the text. What was made of a site's columns is worth a look.
   constexpr std::size_t level_at = 13;
-  const bool routine = line.size() > level_at && line.compare(level_at, 5, "info ") == 0 && line.find(": note: ") == std::string::npos;
+  const bool routine =
+      line.size() > level_at && line.compare(level_at, 5, "info ") == 0 && line.find(": note: ") == std::string::npos;
   if (!terminal_ || !routine) print(printable(line));
 }
 

@@ -42,7 +42,8 @@ BOOST_AUTO_TEST_CASE(the_commands_of_the_readme_and_the_tutorial_work) {
       const std::string body = block.substr(block.find('\n') + 1);
       // The scripts under tools/ build and test, so a test cannot call them. CI does.
       if (block.starts_with("sh\ntools/")) {
-        for (const std::string& script : spans(body, "tools/", " ")) BOOST_TEST(contains(io::read_file(source / ".ci/run"), "tools/" + script));
+        for (const std::string& script : spans(body, "tools/", " "))
+          BOOST_TEST(contains(io::read_file(source / ".ci/run"), "tools/" + script));
       } else if (block.starts_with("sh\n") || block.starts_with("python\n")) {
         shell(block.starts_with("sh") ? body : "python3 " + folder.write("block.py", body).string(), folder.path());
         ++blocks;
@@ -65,9 +66,13 @@ BOOST_AUTO_TEST_CASE(every_key_of_the_cluster_file_is_in_the_manual) {
     const auto dot = setting.key.find('.');
     const std::string table = setting.key.substr(0, dot);
     // A table's section lists its keys, or names the page that does.
-    std::string section = spans(reference, table == "client" ? "## `[[client]]`" : "## `[" + table + "]`", "\n## ").at(0);
-    if (section.find("lists its keys") != std::string::npos) section = io::read_file(source / "docs" / spans(section, "](", ")").at(0));
-    const auto names_key = [&](const std::string& cell) { return ('`' + cell).find('`' + setting.key.substr(dot + 1) + '`') != std::string::npos; };
+    std::string section =
+        spans(reference, table == "client" ? "## `[[client]]`" : "## `[" + table + "]`", "\n## ").at(0);
+    if (section.find("lists its keys") != std::string::npos)
+      section = io::read_file(source / "docs" / spans(section, "](", ")").at(0));
+    const auto names_key = [&](const std::string& cell) {
+      return ('`' + cell).find('`' + setting.key.substr(dot + 1) + '`') != std::string::npos;
+    };
     BOOST_TEST(std::ranges::any_of(spans(section, "\n| `", "|"), names_key), setting.key << " is missing");
   }
 }
@@ -77,13 +82,16 @@ BOOST_AUTO_TEST_CASE(every_link_in_the_manual_leads_somewhere) {
   pages.push_back(source / "README.md");
   for (const auto& page : pages)
     for (const std::string& target : spans(io::read_file(page), "](", ")"))
-      if (!target.starts_with("http")) BOOST_TEST(exists(page.parent_path() / target.substr(0, target.find('#'))), page << ": " << target);
+      if (!target.starts_with("http"))
+        BOOST_TEST(exists(page.parent_path() / target.substr(0, target.find('#'))), page << ": " << target);
 }
 
 BOOST_AUTO_TEST_CASE(every_command_has_an_example_a_man_page_entry_and_completion) {
   const auto completions = [](const std::string& words, int at, const std::string& typed) {
     return shell(fmt::format("source tools/completion.bash; COMP_WORDS=({}); COMP_CWORD={}; _labelmesh labelmesh '{}'; "
-                             "printf '<%s>' \"${{COMPREPLY[@]}}\"", words, at, typed), source);
+                             "printf '<%s>' \"${{COMPREPLY[@]}}\"",
+                             words, at, typed),
+                 source);
   };
   const auto commands = spans(completions("labelmesh", 1, ""), "<", ">");
   BOOST_TEST(commands.size() >= 14U);
@@ -97,10 +105,12 @@ BOOST_AUTO_TEST_CASE(every_command_has_an_example_a_man_page_entry_and_completio
 
 BOOST_AUTO_TEST_CASE(another_project_can_use_the_installed_mathematics) {
   const Scratch folder;
-  const std::string output = shell(fmt::format("cmake --install '{}' --prefix prefix >&2\n"
-                                               "cmake -S '{}' -B b -G Ninja -DCMAKE_PREFIX_PATH=$PWD/prefix -DCMAKE_CXX_FLAGS='{}' >&2\n"
-                                               "cmake --build b >&2\nb/path\nprefix/bin/labelmesh --version",
-                                               build.string(), (source / "tests/downstream").string(), LABELMESH_SANITIZERS), folder.path());
+  const std::string output =
+      shell(fmt::format("cmake --install '{}' --prefix prefix >&2\n"
+                        "cmake -S '{}' -B b -G Ninja -DCMAKE_PREFIX_PATH=$PWD/prefix -DCMAKE_CXX_FLAGS='{}' >&2\n"
+                        "cmake --build b >&2\nb/path\nprefix/bin/labelmesh --version",
+                        build.string(), (source / "tests/downstream").string(), LABELMESH_SANITIZERS),
+            folder.path());
   BOOST_TEST(output.starts_with("AAAAABBBBBlabelmesh "), output);
 }
 

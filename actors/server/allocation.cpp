@@ -9,8 +9,8 @@ namespace labelmesh::actors {
 
 namespace {
 
-/// Each spare adds a copy of a sparse operator to every round, so they grow slowly: 1 up to 15 holders, 3 for 32.
-Index usual_spares(Index holders) { return std::max<Index>(1, Index(std::bit_width(std::size_t(holders))) - 3); }
+/// Each spare adds a copy of a sparse operator to every round, so they grow slowly: 1 up to 15 holders, 2 up to 63.
+Index usual_spares(Index holders) { return std::max<Index>(1, (Index(std::bit_width(std::size_t(holders))) - 1) / 2); }
 
 }  // namespace
 

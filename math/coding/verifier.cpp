@@ -27,9 +27,14 @@ Verifier::Verifier(const Encodable& source, const Layout& layout, Random& secret
     probes.col(index).segment(block.first_row, block.rows) = Vector::Map(&weights[share_row], block.rows);
   }
   const Matrix images = source.apply(probes);
-  for (Index index = 0; index < images.cols(); ++index, images_.end_row())
-    for (RowId row = 0; row < images.rows(); ++row)
-      if (images(row, index) != 0) images_.entries.push_back({row, images(row, index)});
+  std::vector<std::vector<Entry>> by_block(images.cols());
+  for (RowId row = 0; row < images.rows(); ++row)
+    for (Index index = 0; index < images.cols(); ++index)
+      if (images(row, index) != 0) by_block[index].push_back({row, images(row, index)});
+  for (const auto& entries : by_block) {
+    images_.entries.insert(images_.entries.end(), entries.begin(), entries.end());
+    images_.end_row();
+  }
 
   // Rounding errors add up like a random walk over the rows.
   const double rounding = 1e-4 * std::sqrt(std::max(1.0, double(layout.size) / 1e5)) * images.cwiseAbs().maxCoeff();

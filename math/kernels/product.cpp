@@ -99,8 +99,8 @@ void dot_products(const MatrixView& a, const MatrixView& b, MatrixSpan& c) {
     }
 }
 
-/// `read(at, count)` loads numbers of b.
-template <class Number, class Read>
+/// `read(at, count)` loads numbers of b. If `Relative`, each row of b is taken less the one of the result's own number.
+template <bool Relative = false, class Number, class Read>
 HWY_INLINE void multiply_sparse(const SparseMatrix& a, Index first, const Number* b, Index step, MatrixSpan& c,
                                 Read read) {
   // The rows of b come in no order that the processor could foresee.
@@ -108,11 +108,14 @@ HWY_INLINE void multiply_sparse(const SparseMatrix& a, Index first, const Number
   const Entry* last = a.entries.data() + a.entries.size() - 1;
   for (Index j = 0; j < c.cols(); j += lanes) {
     const Index count = std::min(lanes, c.cols() - j);
+    Floats own = hn::Zero(floats);
     const auto add = [&](const Entry* entry, Floats total) HWY_ATTR {
       __builtin_prefetch(b + j + entry[std::min(ahead, last - entry)].column * step + count / 2);
-      return hn::MulAdd(hn::Set(floats, entry->value), read(b + j + entry->column * step, count), total);
+      const Floats row = read(b + j + entry->column * step, count);
+      return hn::MulAdd(hn::Set(floats, entry->value), Relative ? row - own : row, total);
     };
     for (Index i = 0; i < c.rows(); ++i) {
+      if constexpr (Relative) own = read(b + j + (first + i) * step, count);
       const Entry* entry = a.entries.data() + a.starts[first + i];
       const Entry* end = a.entries.data() + a.starts[first + i + 1];
       Floats even = hn::Zero(floats);
@@ -129,6 +132,11 @@ HWY_INLINE void multiply_sparse(const SparseMatrix& a, Index first, const Number
 void sparse_product(const SparseMatrix& a, Index first, const MatrixView& b, MatrixSpan& c) {
   multiply_sparse(a, first, b.data(), b.outerStride(), c,
                   [](const float* at, Index count) HWY_ATTR { return load(at, count); });
+}
+
+void sparse_differences(const SparseMatrix& a, Index first, const MatrixView& b, MatrixSpan& c) {
+  multiply_sparse<true>(a, first, b.data(), b.outerStride(), c,
+                        [](const float* at, Index count) HWY_ATTR { return load(at, count); });
 }
 
 void narrow_product(const SparseMatrix& a, const NarrowMatrix& b, MatrixSpan& c) {
@@ -188,12 +196,27 @@ Matrix product(const MatrixView& a, const Packed& b) {
   return c;
 }
 
-Matrix product(const SparseMatrix& a, const MatrixView& b) {
+namespace {
+
+Matrix on_all_threads(decltype(HWY_STATIC_DISPATCH(sparse_product))* kernel, const SparseMatrix& a,
+                      const MatrixView& b) {
   Matrix c(a.rows(), b.cols());
   const Index rows_per_task = 1 + (Index{1} << 16) * a.rows() / (std::ssize(a.entries) + 1);
-  parallel_for(a.rows(), rows_per_task,
-               [&](Index first, Index count) { multiply(a, first, b, c.middleRows(first, count)); });
+  parallel_for(a.rows(), rows_per_task, [&](Index first, Index count) {
+    MatrixSpan rows = c.middleRows(first, count);
+    kernel(a, first, b, rows);
+  });
   return c;
+}
+
+}  // namespace
+
+Matrix product(const SparseMatrix& a, const MatrixView& b) {
+  return on_all_threads(LABELMESH_DISPATCH(sparse_product), a, b);
+}
+
+Matrix weighted_differences(const SparseMatrix& a, const MatrixView& b) {
+  return on_all_threads(LABELMESH_DISPATCH(sparse_differences), a, b);
 }
 
 }  // namespace labelmesh::math

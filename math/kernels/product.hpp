@@ -52,4 +52,7 @@ inline constexpr Index narrow_padding = 16;
 Matrix product(const MatrixView& a, const Packed& b);
 Matrix product(const SparseMatrix& a, const MatrixView& b);
 
+/// Row i is Σⱼ aᵢⱼ (bⱼ − bᵢ). Where b is smooth, this keeps the digits that a b − Diag(a 1) b would cancel.
+Matrix weighted_differences(const SparseMatrix& a, const MatrixView& b);
+
 }  // namespace labelmesh::math

@@ -27,9 +27,7 @@ class ConjugateGradients {
   void restart() {
     residual_ = x_.isZero(0) ? right_side_ : system_.residual(x_, right_side_);
     direction_ = preconditioned();
-    // A fresh residual has rounding errors of its own, which the preconditioner magnifies on a long thin graph.
-    constexpr double allowance = 4;
-    error_ = std::max(relative_size(system_, column_dots(direction_, direction_), x_) / allowance, error_);
+    error_ = std::max(relative_size(system_, column_dots(direction_, direction_), x_), error_);
   }
 
   /// The flexible form, which takes the best step along any direction and so lets the direction be rounded.

@@ -54,38 +54,47 @@ class Multilevel::Level {
     for (Index i = 0; i < diagonal.size(); ++i)
       for (const Entry& edge : weights_.row(i)) diagonal[i] += edge.value;
     if (diagonal.size() <= solved_directly) {
-      Eigen::MatrixXd system = (diagonal * (1 + 1e-10)).asDiagonal();
+      Eigen::MatrixXd system = (diagonal * (1 + 1e-12)).asDiagonal();
       for (Index i = 0; i < diagonal.size(); ++i)
         for (const Entry& edge : weights_.row(i)) system(i, edge.column) -= edge.value;
       direct_.compute(system);
       return;
     }
-    diagonal_ = diagonal.cast<float>();
-    step_ = smoothing_step * diagonal_.cwiseInverse();
+    leak_ = graph.leak.cast<float>();
+    step_ = smoothing_step * diagonal.cwiseInverse().cast<float>();
     const Aggregates groups = aggregate(weights_);
     gather_ = groups.members();
     spread_ = spreading_matrix(groups, Vector::Constant(diagonal.size(), overshoot));
     next_ = std::make_unique<Level>(coarsened(weights_, graph.leak, groups));
+    next_->twice_ = 5 * next_->weights_.entries.size() < 2 * weights_.entries.size();
   }
 
   Matrix solve(const Matrix& b) const {
     if (!next_) return direct_.solve(Eigen::MatrixXd(b.cast<double>())).cast<float>();
     Matrix x = step_.asDiagonal() * b;
-    x += product(spread_, next_->solve(product(gather_, residual(b, x))));
+    x += product(spread_, next_->solve_well(product(gather_, residual(b, x))));
     x += step_.asDiagonal() * residual(b, x);
     return x;
   }
 
  private:
+  /// Errors compound from level to level, so a level that costs little beside the one above is solved twice over.
+  Matrix solve_well(const Matrix& b) const {
+    Matrix x = solve(b);
+    if (next_ && twice_) x += solve(residual(b, x));
+    return x;
+  }
+
   Matrix residual(const Matrix& b, const Matrix& x) const {
-    return b - diagonal_.asDiagonal() * x + product(weights_, x);
+    return b - leak_.asDiagonal() * x + weighted_differences(weights_, x);
   }
 
   SparseMatrix weights_;
-  Vector diagonal_;
+  Vector leak_;
   Vector step_;
   SparseMatrix gather_;
   SparseMatrix spread_;
+  bool twice_ = false;
   std::unique_ptr<Level> next_;
   Eigen::LLT<Eigen::MatrixXd> direct_;
 };

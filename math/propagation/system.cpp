@@ -1,6 +1,7 @@
 #include "math/propagation/system.hpp"
 
 #include "math/columns.hpp"
+#include "math/parallel.hpp"
 #include "math/propagation/multilevel.hpp"
 
 namespace labelmesh::math {
@@ -59,8 +60,16 @@ std::unique_ptr<Operator> System::preconditioner() const {
 }
 
 Matrix System::residual(const Matrix& u, const Matrix& right_side) const {
-  Matrix result = graph_->apply(u);
-  result += right_side - u;
+  const SparseMatrix* weights = labelled_.graph.stored();
+  if (!weights) return graph_->apply(u) + right_side - u;
+  // On a long thin graph, the rounding of S is as large as its smallest eigenvalue. The weights' differences are exact.
+  const Matrix x = scale_.asDiagonal() * u;
+  Matrix result = weighted_differences(*weights, x);
+  const auto alpha = float(method_.alpha);
+  parallel_for(u.rows(), 4096, [&](Index first, Index count) {
+    for (Index i = first; i < first + count; ++i)
+      result.row(i) = right_side.row(i) + alpha * scale_[i] * result.row(i) - float(1 - method_.alpha) * u.row(i);
+  });
   return result;
 }
 

@@ -22,11 +22,6 @@ config::Address server_address(const TestCluster& cluster);
 /// A port on 127.0.0.1 that was free a moment ago.
 std::uint16_t free_port();
 
-/// Starts a run whose memory can be measured finely: huge pages would come in steps of 2 MB.
-inline Running run_with_small_pages(const TestCluster& cluster) {
-  return Running({"env", "GLIBC_TUNABLES=", LABELMESH_PROGRAM, "run", cluster.file()});
-}
-
 double resident_megabytes(pid_t process);
 double cpu_seconds(pid_t process);
 

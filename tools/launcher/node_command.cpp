@@ -20,8 +20,6 @@ Process::Command command_for_node(const config::Cluster& cluster, const config::
                          {"LABELMESH_NEIGHBOURS", std::to_string(std::max<std::int64_t>(1, neighbours))},
                          {"LABELMESH_PAUSED", launch.paused ? "true" : "false"},
                          {"LABELMESH_STAY", launch.stay ? "true" : "false"}};
-  // Huge pages for the heap save a tenth of a run.
-  if (!std::getenv("GLIBC_TUNABLES")) command.environment.emplace_back("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1");
   if (node.name == config::server_name) command.environment.emplace_back("LABELMESH_SERVER", to_string(listen));
   return is_remote(node) ? remote_command(cluster, node, "node", command.environment) : command;
 }

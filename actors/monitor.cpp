@@ -63,7 +63,7 @@ class Monitor final : public Actor<messages::MonitorActor> {
     for (const auto& console : consoles_) answer(console, last);
   }
 
-  void on_command(messages::CommandRequest request) {
+  void on_command(const messages::CommandRequest& request) {
     using enum messages::Command::Verb;
     const auto console = asker();
     const auto server = shared_.server.get();

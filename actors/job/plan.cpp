@@ -14,6 +14,7 @@ namespace {
 io::Json measure_ranks(JobContext& job) {
   auto contributions = greet_sites(job);
   std::vector<double> weights;
+  weights.reserve(contributions.size());
   for (const auto& contribution : contributions) weights.push_back(double(contribution.rows));
   const messages::Pact pact = agree(job, std::move(contributions), true);
   const auto curves =

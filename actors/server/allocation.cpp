@@ -48,6 +48,7 @@ Index Allocation::needed(Index holders) const {
 math::Layout Allocation::layout(Index size, const std::vector<std::string>& holders) const {
   const bool replicated = scheme_ == config::Scheme::replication;
   std::vector<double> speeds;
+  speeds.reserve(holders.size());
   for (const std::string& holder : holders)
     speeds.push_back(!replicated && speeds_.contains(holder) ? speeds_.at(holder) : 1);
   return math::make_layout(size, speeds, needed(std::ssize(holders)),

@@ -13,7 +13,8 @@ TestCluster::TestCluster(const ClusterShape& shape) : shape_(shape) {
   for (Index column = 0; column < shape.columns; ++column) header += fmt::format(",x{}", column);
   std::vector<std::string> files(shape.sites, header + "\n");
   for (Index row = 0; row < shape.rows; ++row) {
-    rows_(row, row % shape.classes % shape.columns) += 3.5F * float(1 + row % shape.classes / shape.columns);
+    const Index steps_out = 1 + row % shape.classes / shape.columns;
+    rows_(row, row % shape.classes % shape.columns) += 3.5F * float(steps_out);
     files[site_of(row)] += fmt::format(
         "{},{},{}\n", id_of(row), row < shape.labels * shape.classes ? fmt::format("c{}", row % shape.classes) : "",
         fmt::join(std::span(&rows_(row, 0), shape.columns), ","));

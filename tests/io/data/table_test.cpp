@@ -66,7 +66,7 @@ BOOST_AUTO_TEST_CASE(a_bad_table_is_refused_with_its_place_and_cause) {
            {"id,x\n,-\na,1\n", "a.csv:2: the first row has only dashes"},
            {"x,X,label\n1,2,a\n", "columns 1 and 2 are both named"},
            {"id,x\na,1\nb,2\nTotal,3\n", "a.csv:4: the last row, \"Total\", looks like totals"},
-           {"x,label\n1,caf\xe9\n", "a.csv:2: \"caf\\xe9\" is not UTF-8"},
+           {"x,label\n1,caf\xe9\n", R"(a.csv:2: "caf\xe9" is not UTF-8)"},
            {"PK\3\4", "save a workbook"},
            {"x,y\n1," + std::string(100'001, 'a'), "longer than 100000 bytes"},
            {"x" + std::string(20'000, ','), "more than 20000 columns"},

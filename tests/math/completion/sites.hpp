@@ -19,7 +19,8 @@ inline double distance_error(const Matrix& found, const Matrix& truth) {
 
 /// Random rows, cut into sites, with anchors on the first `rank` of their ever fainter columns.
 struct MeasuredSites {
-  MeasuredSites(const std::vector<Index>& site_rows, Index columns, Index rank, bool anchors = true) : rows(site_rows) {
+  MeasuredSites(std::vector<Index> site_rows, Index columns, Index rank, bool anchors = true)
+      : rows(std::move(site_rows)) {
     math::Random random(columns);
     for (const Index count : rows) first.push_back(std::exchange(size, size + count));
     points = math::gaussian(size, columns, random) * Vector::LinSpaced(columns, 0.9F, 0.2F).asDiagonal();

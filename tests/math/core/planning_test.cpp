@@ -16,6 +16,7 @@ std::vector<double> drawn_times(double shift, double excess) {
 
 RoundModel model_of(const std::vector<double>& times, Index holders, const Workload& workload, const Route& route) {
   std::vector<Timing> timings;
+  timings.reserve(times.size());
   for (const double time : times) timings.push_back({int(timings.size() % holders), time, 0});
   return {make_layout(10000, std::vector<double>(holders, 1), holders, mds_generator), workload, route, timings};
 }

@@ -66,7 +66,8 @@ BOOST_AUTO_TEST_CASE(pooling_uses_exact_distances_whatever_the_rank) {
   // The class shows only in columns that are fainter than the first, so rank 1 loses it.
   std::string table = "label,a,b,c\n";
   for (int row = 0; row < 400; ++row)
-    table += fmt::format("c{},{},{},{}\n", row % 2, row / 2 * 0.05, row % 2 * 1.5 + row % 7 * 0.01, row % 5 * 0.01);
+    table +=
+        fmt::format("c{},{},{},{}\n", row % 2, (row - row % 2) * 0.025, row % 2 * 1.5 + row % 7 * 0.01, row % 5 * 0.01);
   BOOST_TEST_REQUIRE(run_labelmesh({"split", folder.write("all.csv", table), "-o", folder / "trial", "--sites", "2",
                                     "--split", "one-labelled"})
                          .status == 0);

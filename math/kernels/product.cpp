@@ -105,12 +105,12 @@ HWY_INLINE void multiply_sparse(const SparseMatrix& a, Index first, const Number
                                 Read read) {
   // The rows of b come in no order that the processor could foresee.
   constexpr Index ahead = 32;
-  const Entry* last = a.entries.data() + a.entries.size() - 1;
+  const Entry* all_end = a.entries.data() + a.entries.size();
   for (Index j = 0; j < c.cols(); j += lanes) {
     const Index count = std::min(lanes, c.cols() - j);
     Floats own = hn::Zero(floats);
     const auto add = [&](const Entry* entry, Floats total) HWY_ATTR {
-      __builtin_prefetch(b + j + entry[std::min(ahead, last - entry)].column * step + count / 2);
+      __builtin_prefetch(b + j + entry[std::min(ahead, all_end - entry - 1)].column * step + count / 2);
       const Floats row = read(b + j + entry->column * step, count);
       return hn::MulAdd(hn::Set(floats, entry->value), Relative ? row - own : row, total);
     };

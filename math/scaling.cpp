@@ -55,16 +55,13 @@ bool share_a_unit(std::vector<double> deviations, std::vector<double> sizes) {
 
 }  // namespace
 
-MatrixD column_totals(const MatrixView& rows) {
-  // The moments of the rows as they are, then of the rows at length 1.
-  MatrixD totals = MatrixD::Zero(2 * moment_rows, rows.cols());
+MatrixD column_totals(const MatrixView& rows, const ScalingOptions& options) {
+  MatrixD totals = MatrixD::Zero(moment_rows, rows.cols());
   Matrix block;
   for (Index first = 0; first < rows.rows(); first += 16) {
     block = rows.middleRows(first, std::min<Index>(16, rows.rows() - first));
-    add_moments(block, totals.topRows(moment_rows));
-    MatrixSpan span(block);
-    to_unit_length(span);
-    add_moments(block, totals.bottomRows(moment_rows));
+    if (MatrixSpan span(block); options.cosine) to_unit_length(span);
+    add_moments(block, totals);
   }
   return totals;
 }
@@ -76,7 +73,7 @@ void Scaling::apply(MatrixSpan rows) const {
 }
 
 Scaling choose_scaling(const MatrixD& totals, const ScalingOptions& options) {
-  const ColumnMoments columns(totals.middleRows(options.cosine ? moment_rows : 0, moment_rows));
+  const ColumnMoments columns(totals);
   const auto is_indicator = [&](Index j) { return !options.indicator.empty() && options.indicator[j]; };
   std::vector<double> deviations;
   std::vector<double> sizes;

@@ -4,10 +4,6 @@
 
 namespace labelmesh::math {
 
-/// Sums over rows that add up across sites and settle the scaling: a few rows of totals, a column for each feature.
-/// `rows` may hold NaN for missing cells.
-MatrixD column_totals(const MatrixView& rows);
-
 /// Takes a row of features to the space where distances are measured. There the mean is the origin, or near it.
 struct Scaling {
   Vector centre;
@@ -25,6 +21,10 @@ struct ScalingOptions {
   bool cosine = false;
   std::vector<std::uint8_t> indicator;  ///< whether each column marks a text category; empty if none does
 };
+
+/// Sums over rows that add up across sites and settle the scaling: a few rows of totals, a column for each feature.
+/// `rows` may hold NaN for missing cells.
+MatrixD column_totals(const MatrixView& rows, const ScalingOptions& options);
 
 Scaling choose_scaling(const MatrixD& totals, const ScalingOptions& options);
 

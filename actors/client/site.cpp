@@ -57,14 +57,15 @@ messages::Contribution Site::answer(const messages::Contribute& request) {
   } else if (agreement.step == Step::scaling) {
     sample_ = draw_sample(agreement);
     sample_for_.clear();
-    contribution.sum = key_.mask(math::column_totals(sample_), io::any_magnitude);
+    const auto options = io::scaling_options(agreement.schema, cluster_.data);
+    contribution.sum = key_.mask(math::column_totals(sample_, options), io::any_magnitude);
   } else {
     if (io::Bytes scaling = io::pack(agreement.scaling); scaling != sample_for_) {
       if (sample_.size() == 0 || !sample_for_.empty()) sample_ = draw_sample(agreement);
       agreement.scaling.apply(sample_);
       sample_for_ = std::move(scaling);
     }
-    contribution.sum = key_.mask(math::covariance_product(sample_, agreement.basis).cast<double>(), covariance_format);
+    contribution.sum = key_.mask(math::covariance_product(sample_, agreement.basis), covariance_format);
   }
   return contribution;
 }

@@ -148,7 +148,7 @@ TrainingTotals Material::own_totals() const {
   totals.columns = math::parallel_sum(data_->rows(), 8 * material_block, [&](Index first, Index count) {
     Matrix rows(count, features_->columns());
     features_->read(first, rows);
-    return math::column_totals(rows);
+    return math::column_totals(rows, io::scaling_options(model_.schema, cluster_.data));
   });
   totals.targets.setZero(1, model_.classes.empty() ? 3 : std::ssize(model_.classes));
   for (std::size_t row = 0; row < targets_.size(); ++row) {

@@ -1,9 +1,12 @@
 #include "io/trust/site_key.hpp"
 
+#include <mutex>
+
 #include <sodium.h>
 
 #include "config/error.hpp"
 #include "io/files.hpp"
+#include "math/parallel.hpp"
 
 namespace labelmesh::io {
 namespace {
@@ -104,19 +107,21 @@ std::vector<std::uint64_t> SiteKey::pad(const std::array<std::uint8_t, 24>& nonc
   return stream;
 }
 
-MaskedSum SiteKey::mask(const MatrixD& values, FixedPoint format) const {
+MaskedSum SiteKey::mask(MatrixD values, FixedPoint format) const {
+  // This leaves room for the parts of 256 sites.
+  if (!(values.array().abs() < std::ldexp(1.0, format.lowest_bit + (format.limbs - 1) * limb_bits + 55)).all())
+    throw std::overflow_error("a total is too large to mask; look for a huge number in the data");
   MaskedSum sum{format, values.cols(), {{}}};
   randombytes_buf(sum.nonces[0].data(), sum.nonces[0].size());
   sum.words = pad(sum.nonces[0], values.size() * format.limbs);
-  MatrixD rest = values;
   for (int limb = format.limbs - 1; limb >= 0; --limb) {
     const double unit = std::ldexp(1.0, format.lowest_bit + limb * limb_bits);
-    // This leaves room for the parts of 256 sites.
-    if (!(rest.array().abs() < std::ldexp(unit, 55)).all()) throw std::overflow_error("a total is too large to mask");
-    for (Index i = 0; i < rest.size(); ++i) {
-      const auto digits = static_cast<std::int64_t>(rest.data()[i] / unit);
-      rest.data()[i] -= double(digits) * unit;
-      sum.words[limb * rest.size() + i] += digits;
+    const double per_unit = 1 / unit;
+    std::uint64_t* word = sum.words.data() + limb * values.size();
+    for (double& rest : std::span(values.data(), values.size())) {
+      const auto digits = static_cast<std::int64_t>(rest * per_unit);
+      rest -= double(digits) * unit;
+      *word++ += digits;
     }
   }
   return sum;
@@ -127,8 +132,12 @@ MatrixD SiteKey::unmask(const MaskedSum& sum) const {
   if (limbs < 1 || limbs > any_magnitude.limbs || std::abs(std::int64_t{lowest_bit}) > 400 || sum.columns < 1)
     throw std::invalid_argument("a masked sum has no valid format");
   std::vector<std::uint64_t> words = sum.words;
-  for (const auto& nonce : sum.nonces)
-    std::ranges::transform(words, pad(nonce, words.size()), words.begin(), std::minus());
+  std::mutex subtracting;
+  math::parallel_for(std::ssize(sum.nonces), 1, [&](Index site, Index) {
+    const auto mask = pad(sum.nonces[site], sum.words.size());
+    const std::scoped_lock lock(subtracting);
+    std::ranges::transform(words, mask, words.begin(), std::minus());
+  });
   MatrixD values = MatrixD::Zero(std::ssize(words) / limbs / sum.columns, sum.columns);
   for (int limb = limbs - 1; limb >= 0; --limb) {
     const double unit = std::ldexp(1.0, lowest_bit + limb * limb_bits);

@@ -52,7 +52,7 @@ class SiteKey {
   std::optional<Bytes> open(ByteView sealed) const;
 
   /// Each call uses a fresh mask.
-  MaskedSum mask(const MatrixD& values, FixedPoint format) const;
+  MaskedSum mask(MatrixD values, FixedPoint format) const;
   MatrixD unmask(const MaskedSum& sum) const;
 
   /// A keyed hash, from which nobody without the key can test a guess at `value`.

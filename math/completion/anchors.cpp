@@ -33,7 +33,7 @@ Matrix sample_rows(const Features& features, double share, std::uint64_t seed) {
   return drawn;
 }
 
-Matrix covariance_product(const MatrixView& sample, const Matrix& basis) {
+MatrixD covariance_product(const MatrixView& sample, const Matrix& basis) {
   const Packed packed = Packed::of(basis);
   const auto part = [&](Index first, Index count) -> MatrixD {
     Matrix sum = Matrix::Zero(basis.rows(), basis.cols());
@@ -47,7 +47,7 @@ Matrix covariance_product(const MatrixView& sample, const Matrix& basis) {
     }
     return sum.cast<double>();
   };
-  return parallel_sum(sample.rows(), 1920, part).cast<float>();
+  return parallel_sum(sample.rows(), 1920, part);
 }
 
 Matrix first_basis(Index columns, Index rank, std::uint64_t seed) {

@@ -18,7 +18,7 @@ double sample_share(Index rows, Index columns);
 Matrix sample_rows(const Features& features, double share, std::uint64_t seed);
 
 /// A site's part of C times `basis`, up to the number of rows.
-Matrix covariance_product(const MatrixView& sample, const Matrix& basis);
+MatrixD covariance_product(const MatrixView& sample, const Matrix& basis);
 
 /// The basis to start from when up to `rank` axes are sought. For few columns it spans them all.
 Matrix first_basis(Index columns, Index rank, std::uint64_t seed);

@@ -12,7 +12,7 @@ Matrix normal_rows(Index rows, Index columns) {
 }
 
 math::Scaling scaling_of(const Matrix& rows, const math::ScalingOptions& options = {}) {
-  return math::choose_scaling(math::column_totals(rows), options);
+  return math::choose_scaling(math::column_totals(rows, options), options);
 }
 
 Matrix scaled_rows(Matrix rows, const math::ScalingOptions& options = {}) {
@@ -26,8 +26,8 @@ BOOST_AUTO_TEST_SUITE(scaling)
 
 BOOST_AUTO_TEST_CASE(totals_add_up_across_sites) {
   const Matrix rows = normal_rows(50, 19);
-  BOOST_TEST(math::column_totals(rows).isApprox(math::column_totals(rows.topRows(7)) +
-                                                math::column_totals(rows.bottomRows(43))));
+  BOOST_TEST(math::column_totals(rows, {}).isApprox(math::column_totals(rows.topRows(7), {}) +
+                                                    math::column_totals(rows.bottomRows(43), {})));
 }
 
 BOOST_AUTO_TEST_CASE(mixed_units_are_standardised_around_missing_cells_and_constant_columns) {

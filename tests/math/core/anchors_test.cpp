@@ -13,7 +13,8 @@ Axes joint_axes(const Matrix& rows, Index rank) {
   Matrix total;
   for (int pass = passes_needed(basis); pass > 0; --pass, basis = orthonormal(total))
     total =
-        covariance_product(rows.topRows(100), basis) + covariance_product(rows.bottomRows(rows.rows() - 100), basis);
+        (covariance_product(rows.topRows(100), basis) + covariance_product(rows.bottomRows(rows.rows() - 100), basis))
+            .cast<float>();
   return principal_axes(total);
 }
 

@@ -50,6 +50,8 @@ void with_threads(int threads, const std::function<void()>& work) {
   arenas.try_emplace(threads, std::min(threads, usable_cores())).first->second.execute(work);
 }
 
+int allowed_threads() { return tbb::this_task_arena::max_concurrency(); }
+
 int usable_cores() {
   cpu_set_t cores;
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;

@@ -17,6 +17,9 @@ MatrixD parallel_sum(Index size, Index grain, const std::function<MatrixD(Index 
 /// Runs `work` with its parallel loops on at most so many threads.
 void with_threads(int threads, const std::function<void()>& work);
 
+/// The number of threads that a parallel loop would run on here.
+int allowed_threads();
+
 /// The number of cores that this process may run on.
 int usable_cores();
 

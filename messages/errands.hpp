@@ -55,16 +55,23 @@ struct Deliver {
   io::SiteResult result;
 };
 
-/// Hands a client that may see coordinates what it needs to search tiles. Without cells, it frees them.
+/// Begins a neighbour search at a client that may see coordinates. Without cells, it ends the search.
 struct LoadCells {
   std::uint64_t search = 0;
-  math::Cells cells;
+  math::CellMap map;
   Index neighbours = 0;
+};
+
+/// The points follow in small pieces, which the client repacks as they come.
+struct LoadPoints {
+  std::uint64_t search = 0;
+  math::CellRange cells;
+  Matrix points;
 };
 
 struct Search {
   std::uint64_t search = 0;
-  math::SearchTile tile;
+  math::CellRange tile;
   float reach = 1;
 };
 
@@ -102,7 +109,8 @@ struct Failure {
   std::string reason;
 };
 
-using Request = std::variant<Contribute, Conclude, Locate, Deliver, LoadCells, Search, MeasureRanks, Echo, ShowLog>;
+using Request =
+    std::variant<Contribute, Conclude, Locate, Deliver, LoadCells, LoadPoints, Search, MeasureRanks, Echo, ShowLog>;
 using Reply = std::variant<Done, Failure, Contribution, Pact, Positions, Found, RankCurve, Echo, LogLines>;
 
 struct Errand {

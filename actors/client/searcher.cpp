@@ -3,15 +3,20 @@
 namespace labelmesh::actors {
 
 std::optional<messages::Reply> Searcher::answer(messages::Request& request) {
-  if (auto* load = std::get_if<messages::LoadCells>(&request)) {
+  if (auto* cells = std::get_if<messages::LoadCells>(&request)) {
     search_.reset();
-    cells_ = std::move(load->cells);
-    loaded_ = load->search;
-    if (cells_.count() > 0) search_.emplace(cells_, load->neighbours);
+    loaded_ = cells->search;
+    if (cells->map.count() > 0) search_.emplace(std::move(cells->map), cells->neighbours);
+    return messages::Done{};
+  }
+  const messages::Failure lost{false, "it has lost the cells"};
+  if (const auto* piece = std::get_if<messages::LoadPoints>(&request)) {
+    if (!search_ || piece->search != loaded_) return lost;
+    search_->load(piece->cells, piece->points);
     return messages::Done{};
   }
   if (const auto* task = std::get_if<messages::Search>(&request)) {
-    if (!search_ || task->search != loaded_) return messages::Failure{false, "it has lost the cells"};
+    if (!search_ || task->search != loaded_) return lost;
     return messages::Found{search_->search(task->tile, task->reach)};
   }
   return std::nullopt;

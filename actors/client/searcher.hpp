@@ -11,7 +11,6 @@ class Searcher {
   std::optional<messages::Reply> answer(messages::Request& request);
 
  private:
-  math::Cells cells_;
   std::optional<math::NeighbourSearch> search_;
   std::uint64_t loaded_ = 0;
 };

@@ -117,10 +117,18 @@ void move_to_nearest_centres(const Matrix& points, std::vector<RowId>& rows, Cel
 
 }  // namespace
 
-Index Cells::doublings() const { return Index(std::bit_width(starts.size() / 512)); }
+Index CellMap::doublings() const { return Index(std::bit_width(starts.size() / 512)); }
 
-Matrix Cells::near_centres(Index cell) const {
+Matrix CellMap::near_centres(Index cell) const {
   return gather_rows(centres, {&near(cell, 0), std::size_t(near.cols())});
+}
+
+std::vector<CellRange> split_range(const CellMap& map, CellRange range, Index rows) {
+  std::vector<CellRange> parts;
+  for (Index first = range.first, end = first + 1; end <= range.end; ++end)
+    if (map.starts[end] - map.starts[first] >= rows || end == range.end)
+      parts.push_back({std::exchange(first, end), end});
+  return parts;
 }
 
 Cells make_cells(const Matrix& points, std::vector<RowId>& rows, std::uint64_t seed) {

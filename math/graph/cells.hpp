@@ -4,10 +4,9 @@
 
 namespace labelmesh::math {
 
-/// Points grouped into small Voronoi cells, and ordered so that near cells follow each other.
-struct Cells {
-  Matrix points;              ///< cell by cell
-  std::vector<RowId> starts;  ///< where each cell starts in `points`, then their number
+/// Small Voronoi cells, ordered so that near cells follow each other. Points are numbered cell by cell.
+struct CellMap {
+  std::vector<RowId> starts;  ///< the first point of each cell, then their number
   Matrix centres;
   Eigen::Matrix<RowId, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor> near;  ///< the nearest cells of each cell
 
@@ -20,6 +19,25 @@ struct Cells {
 
   /// The centres of the cells near `cell`.
   Matrix near_centres(Index cell) const;
+};
+
+/// Consecutive cells: the unit of work for a thread or a worker.
+struct CellRange {
+  Index first = 0;
+  Index end = 0;
+};
+
+/// Cuts a range into ranges of about `rows` points.
+std::vector<CellRange> split_range(const CellMap& map, CellRange range, Index rows);
+
+/// The cells with their points.
+struct Cells : CellMap {
+  Matrix points;
+
+  CellRange all() const { return {0, count()}; }
+  MatrixView points_in(CellRange range) const {
+    return points.middleRows(starts[range.first], starts[range.end] - starts[range.first]);
+  }
 };
 
 /// Groups the listed rows of `points`, which must all differ, in time near-linear in their number. Afterwards `rows`

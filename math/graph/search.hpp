@@ -5,45 +5,32 @@
 
 namespace labelmesh::math {
 
-/// Consecutive cells whose points are searched together: the unit of work for a thread or a worker.
-struct SearchTile {
-  Index first_cell = 0;
-  Index end_cell = 0;
-};
-
-/// Cuts a tile into tiles of about `rows` points.
-std::vector<SearchTile> split_tile(const Cells& cells, SearchTile tile, Index rows);
-
-/// How far a search looks, and what that gives on a sample that was searched exactly.
-struct Reach {
-  float value = 1;
-  double recall = 1;
-  double compared = 0;  ///< distances for each point
-};
-
 /// Finds each point's nearest points. A point is compared with its own cell, and then with each near cell whose
 /// border lies within `reach` times the distance of its farthest neighbour so far. A reach of 1 misses nothing in the
 /// near cells. In many dimensions far less serves, as few neighbours lie straight across a border.
 class NeighbourSearch {
  public:
-  /// Keeps a reference to `cells`.
+  /// It can search once the points of all cells are loaded.
+  NeighbourSearch(CellMap map, Index neighbours);
   NeighbourSearch(const Cells& cells, Index neighbours);
 
-  /// The least reach that finds nearly all neighbours of a sample, within a budget of comparisons.
-  Reach choose_reach() const;
+  /// Keeps the points of these cells in a form of its own. Throws std::invalid_argument if they do not fit the map.
+  void load(CellRange range, const MatrixView& points);
 
-  /// A row for each point of the tile: its neighbours, itself left out. It runs on all threads.
-  Candidates search(SearchTile tile, float reach) const;
-
-  Index neighbours() const { return neighbours_; }
+  /// A row for each point of the range: its neighbours, itself left out. It runs on all threads.
+  Candidates search(CellRange range, float reach) const;
 
  private:
-  Candidates search_together(SearchTile tile, float reach) const;
-  Matrix reach_needed(Index cell, const MatrixView& points, std::span<const RowId> rows, const Candidates& best) const;
+  Candidates search_together(CellRange range, float reach) const;
 
-  const Cells& cells_;
+  CellMap map_;
   Index neighbours_;
   std::vector<Targets> targets_;  ///< the points of each cell
 };
+
+/// For each of the listed rows of `points`, which lie in `cell`, and each near cell: the reach at which that cell is
+/// searched. The last column of `best` holds each row's farthest neighbour so far.
+Matrix reach_needed(const CellMap& map, Index cell, const MatrixView& points, std::span<const RowId> rows,
+                    const Candidates& best);
 
 }  // namespace labelmesh::math

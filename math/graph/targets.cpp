@@ -15,12 +15,18 @@ Targets::Targets(const MatrixView& points, const Eigen::RowVectorXf& centre) : c
   factors_ = Packed::of_transposed(factors);
 }
 
+Matrix Targets::points() const { return (-0.5F * factors_.transposed().leftCols(centre_.size())).rowwise() + centre_; }
+
 template <class Use>
 void Targets::in_batches(const MatrixView& points, std::span<const RowId> rows, Use&& use) const {
   // A batch and its distances stay in the first-level cache.
   constexpr std::size_t batch = 24;
-  Matrix centred(batch, factors_.rows());
-  Matrix distances = Matrix::Zero(batch, (factors_.columns() + row_padding - 1) / row_padding * row_padding);
+  const Index width = (factors_.columns() + row_padding - 1) / row_padding * row_padding;
+  // Most calls are short, and threads would queue at the allocator.
+  thread_local std::vector<CacheLine> room;
+  room.resize(std::max(room.size(), CacheLine::needed_for(batch * (width + factors_.rows()))));
+  auto distances = Matrix::Map(reinterpret_cast<float*>(room.data()), batch, width);
+  auto centred = Matrix::Map(distances.data() + distances.size(), batch, factors_.rows());
   for (std::size_t first = 0; first < rows.size(); first += batch) {
     const auto some = rows.subspan(first, std::min(batch, rows.size() - first));
     auto found = distances.topLeftCorner(std::ssize(some), factors_.columns());

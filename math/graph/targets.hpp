@@ -13,6 +13,9 @@ class Targets {
   Targets(const MatrixView& points, const Eigen::RowVectorXf& centre);
   explicit Targets(const MatrixView& points) : Targets(points, points.colwise().mean()) {}
 
+  /// The points again, to within rounding.
+  Matrix points() const;
+
   /// The squared distance from each of the listed rows of `points` to each target.
   Matrix distances(const MatrixView& points, std::span<const RowId> rows) const;
 

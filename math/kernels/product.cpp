@@ -156,7 +156,7 @@ namespace labelmesh::math {
 Packed::Packed(const float* b, Index rows, Index columns, Index row_step, Index column_step)
     : rows_(rows), columns_(columns) {
   const Index width = LABELMESH_DISPATCH(panel_width)();
-  lines_.resize((columns + width - 1) / width * width * rows / std::size(Line{}.values) + 1);
+  lines_.resize(CacheLine::needed_for((columns + width - 1) / width * width * rows));
   auto* panel = reinterpret_cast<float*>(lines_.data());
   for (Index first = 0; first < columns; first += width, panel += rows * width) {
     const Index count = std::min(width, columns - first);
@@ -168,6 +168,16 @@ Packed::Packed(const float* b, Index rows, Index columns, Index row_step, Index 
 Packed Packed::of(const MatrixView& b) { return {b.data(), b.rows(), b.cols(), b.outerStride(), 1}; }
 Packed Packed::of_transposed(const MatrixView& b) { return {b.data(), b.cols(), b.rows(), 1, b.outerStride()}; }
 const float* Packed::panels() const { return reinterpret_cast<const float*>(lines_.data()); }
+
+Matrix Packed::transposed() const {
+  const Index width = LABELMESH_DISPATCH(panel_width)();
+  Matrix b(columns_, rows_);
+  for (Index first = 0; first < columns_; first += width) {
+    const Index count = std::min(width, columns_ - first);
+    b.middleRows(first, count) = Matrix::Map(panels() + first * rows_, rows_, width).leftCols(count).transpose();
+  }
+  return b;
+}
 
 void multiply(const MatrixView& a, const Packed& b, MatrixSpan c, Update update) {
   LABELMESH_DISPATCH(multiply_packed)(a, false, b, c, update);

@@ -6,6 +6,13 @@
 /// Matrix products on the widest vector instructions that the processor has. Each runs on the calling thread.
 namespace labelmesh::math {
 
+/// A vector of these holds numbers at addresses that suit the widest instructions.
+struct alignas(64) CacheLine {
+  static constexpr std::size_t size = 16;
+  static constexpr std::size_t needed_for(std::size_t numbers) { return numbers / size + 1; }
+  float values[size];
+};
+
 /// The right factor of a product, laid out for the kernel. Pack it once to use it many times.
 class Packed {
  public:
@@ -16,6 +23,9 @@ class Packed {
   Index rows() const { return rows_; }
   Index columns() const { return columns_; }
 
+  /// The inverse of `of_transposed`.
+  Matrix transposed() const;
+
   /// Panels of a few vectors' width follow each other, each row by row, padded with zeros.
   const float* panels() const;
 
@@ -24,10 +34,7 @@ class Packed {
 
   Index rows_ = 0;
   Index columns_ = 0;
-  struct alignas(64) Line {
-    float values[16];
-  };
-  std::vector<Line> lines_;
+  std::vector<CacheLine> lines_;
 };
 
 enum class Update { assign, add };

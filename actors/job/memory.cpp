@@ -5,37 +5,39 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "actors/server/allocation.hpp"
 #include "math/planning/rank_curve.hpp"
 
 namespace labelmesh::actors {
 namespace {
 
-/// How many times over the clients on the server's host hold the operator.
-double local_copies(const config::Cluster& cluster, bool geometry) {
-  double holders = 0;
-  double local = 0;
-  for (const auto& client : cluster.clients)
-    if (cluster.may_compute(client, geometry)) {
-      ++holders;
-      local += client.runs_with_launcher();
-    }
-  if (cluster.coding.scheme == config::Scheme::local || holders == 0) return 1;
-  if (cluster.coding.scheme == config::Scheme::uncoded) return local / holders;
-  const double usual = cluster.coding.scheme == config::Scheme::mds ? holders - 1 : std::floor(holders / 2);
-  return local / std::max(1.0, cluster.coding.k ? double(*cluster.coding.k) : usual);
-}
+/// The clients that may see distances, as holders of an operator.
+struct Holders {
+  double count = 0;
+  double local = 0;  ///< on the server's host
+  double k = 1;
+
+  explicit Holders(const config::Cluster& cluster) {
+    for (const auto& client : cluster.clients)
+      if (cluster.may_compute(client, true) && cluster.coding.scheme != config::Scheme::local) {
+        ++count;
+        local += client.runs_with_launcher();
+      }
+    if (count == 0) count = local = 1;
+    k = double(Allocation(cluster).needed(Index(count)));
+  }
+
+  /// How many times over the server's host holds a dense operator.
+  double local_copies() const { return local / k; }
+};
 
 /// The server holds T, and the triangles that it came as. Different sites' blocks do not overlap in a share, so an MDS
 /// code holds each up to n − k + 1 times. L-BFGS and the products take a score of matrices like V.
 double descent_numbers(const config::Cluster& cluster, double in_factor, double in_blocks) {
-  double copies = local_copies(cluster, true);
-  if (cluster.coding.scheme == config::Scheme::mds) {
-    const auto holders = double(
-        std::ranges::count_if(cluster.clients, [&](const auto& each) { return cluster.may_compute(each, true); }));
-    const double k = std::min(
-        holders, cluster.coding.k ? double(*cluster.coding.k) : holders - std::max(1.0, std::floor(holders / 8)));
-    if (k >= 1) copies *= std::max(1.0, k * (holders - k + 1) / holders);
-  }
+  const Holders holders(cluster);
+  double copies = holders.local_copies();
+  if (cluster.coding.scheme == config::Scheme::mds)
+    copies *= std::max(1.0, holders.k * (holders.count - holders.k + 1) / holders.count);
   const double at_sites = cluster.completion.references.empty() ? 0.5 : 1.5;
   return in_blocks * (1.5 + at_sites + copies) + 24 * in_factor;
 }
@@ -52,7 +54,7 @@ double memory_needed(const config::Cluster& cluster, const JobSize& size) {
   // Three copies of the coordinates, five of the edges in both directions, and a dozen matrices of scores.
   const auto rank = double(cluster.completion.rank.value_or(math::usual_rank));
   double numbers = rows * (3 * rank + 5 * 3 * double(cluster.graph.neighbours) + 12 * double(size.classes));
-  if (cluster.graph.kind == config::GraphKind::dense) numbers += rows * rows * local_copies(cluster, true);
+  if (cluster.graph.kind == config::GraphKind::dense) numbers += rows * rows * Holders(cluster).local_copies();
   if (cluster.completion.method == config::CompletionMethod::descent)
     numbers += descent_numbers(cluster, rows * rank, in_blocks);
   return numbers * sizeof(float);

@@ -25,14 +25,15 @@ class Allocation {
   std::optional<std::string> objection(const messages::Encoding& encoding,
                                        const std::vector<std::string>& eligible) const;
 
+  /// k, among so many holders.
+  Index needed(Index holders) const;
+
   math::Layout layout(Index size, const std::vector<std::string>& holders) const;
 
   /// Learns the holders' speeds, and the k that `auto` should stand for, from the replies under an encoding.
   void learn(const messages::Timings& timings);
 
  private:
-  Index needed(Index holders) const;
-
   const config::Cluster& cluster_;
   config::Scheme scheme_;
   std::optional<std::int64_t> k_;

@@ -11,8 +11,12 @@ constexpr std::size_t review_length = 50;
 /// Cuts the labelling of the nodes into each site's result.
 class Delivery {
  public:
-  Delivery(const Completion& completion, const Neighbourhood& neighbourhood, const Labelling& labelling)
-      : sites_(completion.labels), graph_(neighbourhood), labelling_(labelling), decision_(labelling.decision) {
+  explicit Delivery(const Outcome& outcome)
+      : sites_(outcome.completion->labels),
+        classes_(outcome.classes),
+        graph_(*outcome.neighbourhood),
+        labelling_(outcome.labelling),
+        decision_(labelling_.decision) {
     for (const auto& site : sites_) first_rows_.push_back(first_rows_.back() + site.site_rows);
     for (std::uint32_t rank = 0; rank < decision_.suspects.size(); ++rank)
       suspicion_[decision_.suspects[rank].node] = rank;
@@ -20,7 +24,7 @@ class Delivery {
   }
 
   io::SiteResult result(std::size_t site) const {
-    io::SiteResult result{.class_names = labelling_.classes.names, .review = worth_labelling_[site]};
+    io::SiteResult result{.class_names = classes_.names, .review = worth_labelling_[site]};
     for (const RowId node : nodes(site)) {
       result.classes.push_back(class_of(node));
       result.confidence.push_back(decision_.confidence[node]);
@@ -32,7 +36,7 @@ class Delivery {
 
   io::Json counts(std::size_t site) const {
     const io::SiteLabels& own = sites_[site];
-    std::vector<Index> by_class(labelling_.classes.names.size());
+    std::vector<Index> by_class(classes_.names.size());
     Index unreached = 0;
     for (const RowId node : nodes(site)) {
       if (class_of(node) < 0) ++unreached;
@@ -41,7 +45,7 @@ class Delivery {
     // A given label stays, whatever its node's class.
     for (std::size_t i = 0; i < own.rows.size() && !by_class.empty(); ++i) {
       --by_class[class_of(nodes(site)[own.rows[i]])];
-      ++by_class[labelling_.classes.of_text[site][own.spellings[i]]];
+      ++by_class[classes_.of_text[site][own.spellings[i]]];
     }
     return {{"rows", own.site_rows},
             {"given", own.rows.size()},
@@ -83,7 +87,7 @@ class Delivery {
       const auto found = suspicion_.find(nodes(site)[own.rows[i]]);
       if (found == suspicion_.end()) continue;
       const math::Suspect& suspect = decision_.suspects[found->second];
-      if (suspect.suggested != labelling_.classes.of_text[site][own.spellings[i]])
+      if (suspect.suggested != classes_.of_text[site][own.spellings[i]])
         items.push_back({own.rows[i], suspect.suggested, found->second + 1, suspect.confidence});
     }
     std::ranges::sort(items, {}, &io::ReviewItem::rank);
@@ -91,6 +95,7 @@ class Delivery {
   }
 
   const std::vector<io::SiteLabels>& sites_;
+  const io::Classes& classes_;
   const Neighbourhood& graph_;
   const Labelling& labelling_;
   const math::Decision& decision_;
@@ -101,11 +106,10 @@ class Delivery {
 
 }  // namespace
 
-io::Json deliver(JobContext& job, const Completion& completion, const Neighbourhood& neighbourhood,
-                 const Labelling& labelling) {
+io::Json deliver(JobContext& job, const Outcome& outcome) {
   // If a site has gone for good, the job must fail before any other has replaced its earlier labels.
   job.ask_clients(job.sites, [](std::size_t) { return messages::Echo{}; });
-  const Delivery delivery(completion, neighbourhood, labelling);
+  const Delivery delivery(outcome);
   job.ask_sites<messages::Done>(job.sites.size(),
                                 [&](std::size_t site) { return messages::Deliver{delivery.result(site)}; });
   io::Json sites = io::Json::array();

@@ -13,10 +13,10 @@ io::Classes check_labels(const config::Cluster& cluster, const Completion& compl
   return io::agree_on_classes(completion.labels);
 }
 
-GivenLabels place_labels(const config::Cluster& cluster, const Completion& completion,
-                         const Neighbourhood& neighbourhood) {
+GivenLabels place_labels(const config::Cluster& cluster, const Outcome& outcome) {
+  const Completion& completion = *outcome.completion;
   const bool regression = cluster.job.task == config::Task::regression;
-  GivenLabels placed{check_labels(cluster, completion)};
+  GivenLabels placed;
 
   // Each label's node, and its class or value.
   std::vector<std::pair<RowId, double>> labels;
@@ -24,8 +24,8 @@ GivenLabels place_labels(const config::Cluster& cluster, const Completion& compl
   for (std::size_t site = 0; site < completion.labels.size(); first_row += completion.labels[site++].site_rows) {
     const io::SiteLabels& own = completion.labels[site];
     for (std::size_t i = 0; i < own.rows.size(); ++i)
-      labels.emplace_back(neighbourhood.node_of_row[first_row + own.rows[i]],
-                          regression ? own.values[own.spellings[i]] : placed.classes.of_text[site][own.spellings[i]]);
+      labels.emplace_back(outcome.neighbourhood->node_of_row[first_row + own.rows[i]],
+                          regression ? own.values[own.spellings[i]] : outcome.classes.of_text[site][own.spellings[i]]);
   }
   std::ranges::sort(labels);
   if (regression) {
@@ -37,7 +37,7 @@ GivenLabels place_labels(const config::Cluster& cluster, const Completion& compl
   auto& [nodes, values] = placed.given;
   for (const auto& label : labels)
     if (nodes.empty() || nodes.back() != label.first) nodes.push_back(label.first);
-  values = Matrix::Zero(std::ssize(nodes), regression ? 1 : std::ssize(placed.classes.names));
+  values = Matrix::Zero(std::ssize(nodes), regression ? 1 : std::ssize(outcome.classes.names));
   auto label = labels.begin();
   for (Index i = 0; i < values.rows(); ++i) {
     float count = 0;

@@ -6,7 +6,6 @@ namespace labelmesh::actors {
 
 /// The sites' labels, on the nodes of the graph.
 struct GivenLabels {
-  io::Classes classes;  ///< none for regression
   math::Given given;
   double offset = 0;  ///< regression: a value is offset + unit × its entry in `given`
   double unit = 1;
@@ -15,8 +14,7 @@ struct GivenLabels {
 /// Throws an InputError if the labels allow no job: there are none, too many classes, or no row without one.
 io::Classes check_labels(const config::Cluster& cluster, const Completion& completion);
 
-GivenLabels place_labels(const config::Cluster& cluster, const Completion& completion,
-                         const Neighbourhood& neighbourhood);
+GivenLabels place_labels(const config::Cluster& cluster, const Outcome& outcome);
 
 /// The stated class shares in the classes' order, summing to 1; or none. Throws an InputError if a name is unknown.
 std::vector<double> class_shares(const config::Cluster& cluster, const io::Classes& classes);

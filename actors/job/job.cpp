@@ -7,15 +7,16 @@ namespace labelmesh::actors {
 namespace {
 
 /// Bad labels, or too many classes for the memory, should end the job before the graph is built.
-void check_early(JobContext& job, const Completion& completion) {
-  const io::Classes classes = check_labels(job.cluster, completion);
-  class_shares(job.cluster, classes);
-  JobSize size{.classes = std::max<Index>(1, std::ssize(classes.names))};
+void settle_classes(JobContext& job, Outcome& outcome) {
+  const Completion& completion = *outcome.completion;
+  outcome.classes = check_labels(job.cluster, completion);
+  outcome.class_shares = class_shares(job.cluster, outcome.classes);
+  JobSize size{.classes = std::max<Index>(1, std::ssize(outcome.classes.names))};
   for (const auto& site : completion.labels) size.site_rows.push_back(site.site_rows);
   require_memory(job.cluster, size);
-  for (const std::string& note : classes.notes) job.summary["notes"].push_back(note);
+  for (const std::string& note : outcome.classes.notes) job.summary["notes"].push_back(note);
   job.summary.update(
-      {{"rows", completion.points.rows()}, {"rank", completion.points.cols()}, {"classes", classes.names}});
+      {{"rows", completion.points.rows()}, {"rank", completion.points.cols()}, {"classes", outcome.classes.names}});
 }
 
 }  // namespace
@@ -42,7 +43,7 @@ Outcome build_graph(JobContext& job) {
                                         [&] { return complete(job, agree(job, std::move(contributions))); });
   });
   describe(job, *outcome.completion);
-  check_early(job, *outcome.completion);
+  settle_classes(job, outcome);
   outcome.neighbourhood = job.stage("graph", [&] {
     return job.checkpointed<Neighbourhood>("graph", [&] { return connect(job, outcome.completion->points); });
   });
@@ -54,10 +55,8 @@ Outcome build_graph(JobContext& job) {
 
 Outcome run_job(JobContext& job) {
   Outcome outcome = build_graph(job);
-  const Completion& completion = *outcome.completion;
-  const Neighbourhood& graph = *outcome.neighbourhood;
-  outcome.labelling = job.stage("propagation", [&] { return propagate(job, completion, graph); });
-  job.summary["sites"] = job.stage("delivery", [&] { return deliver(job, completion, graph, outcome.labelling); });
+  outcome.labelling = job.stage("propagation", [&] { return propagate(job, outcome); });
+  job.summary["sites"] = job.stage("delivery", [&] { return deliver(job, outcome); });
   return outcome;
 }
 

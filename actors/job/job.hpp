@@ -4,13 +4,6 @@
 
 namespace labelmesh::actors {
 
-/// All that the server knows at the end of a run.
-struct Outcome {
-  std::shared_ptr<const Completion> completion;
-  std::shared_ptr<const Neighbourhood> neighbourhood;
-  Labelling labelling;
-};
-
 /// Throws an InputError if the settings ask for work that no node may do, or there is no site.
 void check_job(const config::Cluster& cluster);
 

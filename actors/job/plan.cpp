@@ -141,8 +141,7 @@ void plan_job(JobContext& job) {
   job.summary["ranks"] = job.stage("ranks", [&] { return measure_ranks(job); });
   const Outcome outcome = build_graph(job);
   job.stage("probe", [&] {
-    plan_coding(job, graph_of(*outcome.completion, *outcome.neighbourhood),
-                std::max<Index>(1, std::ssize(job.summary["classes"])));
+    plan_coding(job, outcome.graph(), std::max<Index>(1, std::ssize(outcome.classes.names)));
     return true;
   });
 }

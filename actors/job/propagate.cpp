@@ -47,23 +47,24 @@ Matrix solve(JobContext& job, const math::System& system) {
 
 }  // namespace
 
-std::shared_ptr<math::Graph> graph_of(const Completion& completion, const Neighbourhood& neighbourhood) {
-  if (neighbourhood.sigma == 0) return math::sparse_graph(neighbourhood.weights);
-  return math::dense_graph({math::gather_rows(completion.points, neighbourhood.row_of_node), neighbourhood.sigma,
-                            Vector::Ones(neighbourhood.weights.rows())});
+std::shared_ptr<math::Graph> Outcome::graph() const {
+  if (neighbourhood->sigma == 0)
+    return math::sparse_graph(std::shared_ptr<const math::SparseMatrix>(neighbourhood, &neighbourhood->weights));
+  return math::dense_graph({math::gather_rows(completion->points, neighbourhood->row_of_node), neighbourhood->sigma,
+                            Vector::Ones(neighbourhood->weights.rows())});
 }
 
-Labelling propagate(JobContext& job, const Completion& completion, const Neighbourhood& neighbourhood) {
-  GivenLabels placed = place_labels(job.cluster, completion, neighbourhood);
-  const std::vector<double> shares = class_shares(job.cluster, placed.classes);
-  const auto graph = graph_of(completion, neighbourhood);
+Labelling propagate(JobContext& job, const Outcome& outcome) {
+  const Neighbourhood& neighbourhood = *outcome.neighbourhood;
+  const GivenLabels placed = place_labels(job.cluster, outcome);
+  const auto graph = outcome.graph();
   const math::LabelledGraph labelled(*graph, placed.given);
   auto [method, kind] = choose_method(job.cluster, labelled);
   const Matrix scores = solve(job, math::System(labelled, std::move(method)));
 
-  Labelling labelling{.classes = std::move(placed.classes), .reached = labelled.reached()};
+  Labelling labelling{.reached = labelled.reached()};
   labelling.decision =
-      math::decide({kind, scores, placed.given, neighbourhood.weights, labelling.reached, shares,
+      math::decide({kind, scores, placed.given, neighbourhood.weights, labelling.reached, outcome.class_shares,
                     std::uint64_t(job.cluster.job.seed), job.cluster.propagation.alpha, neighbourhood.sigma > 0});
   const bool regression = kind == math::Scores::regression;
   if (regression)

@@ -24,10 +24,21 @@ struct Neighbourhood {
 };
 
 struct Labelling {
-  io::Classes classes;  ///< none for regression
   math::Decision decision;
   std::vector<std::uint8_t> reached;
   std::vector<double> values;  ///< regression: of each node
+};
+
+/// What the steps have found so far. Checkpoints are saved from its parts while the job goes on.
+struct Outcome {
+  std::shared_ptr<const Completion> completion;
+  io::Classes classes;               ///< none for regression
+  std::vector<double> class_shares;  ///< if they are stated
+  std::shared_ptr<const Neighbourhood> neighbourhood;
+  Labelling labelling;
+
+  /// The weights between the nodes, sparse or dense.
+  std::shared_ptr<math::Graph> graph() const;
 };
 
 /// Step 1, begun: the sites' first contributions, which also tell whether checkpoints still hold.
@@ -45,15 +56,11 @@ void describe(JobContext& job, const Completion& completion);
 /// Step 3.
 Neighbourhood connect(JobContext& job, const Matrix& points);
 
-/// The weights of the job's graph, sparse or dense.
-std::shared_ptr<math::Graph> graph_of(const Completion& completion, const Neighbourhood& neighbourhood);
-
 /// Step 4. Throws Unconverged.
-Labelling propagate(JobContext& job, const Completion& completion, const Neighbourhood& neighbourhood);
+Labelling propagate(JobContext& job, const Outcome& outcome);
 
 /// Step 5: each site gets the labels of its own rows. Returns their counts, for the summary.
-io::Json deliver(JobContext& job, const Completion& completion, const Neighbourhood& neighbourhood,
-                 const Labelling& labelling);
+io::Json deliver(JobContext& job, const Outcome& outcome);
 
 struct Unconverged : std::runtime_error {
   Unconverged(std::string status, const std::string& reason) : std::runtime_error(reason), status(std::move(status)) {}

@@ -79,4 +79,18 @@ SparseMatrix coarse_weights(const SparseMatrix& weights, const Aggregates& group
   return coarse;
 }
 
+CoarseGraph coarsen(const SparseMatrix& weights, std::span<const std::uint8_t> left_out,
+                    const std::function<bool(const CoarseGraph&)>& too_large) {
+  CoarseGraph coarse{aggregate(weights, left_out)};
+  coarse.weights = coarse_weights(weights, coarse.groups);
+  while (coarse.groups.count > few_groups && too_large(coarse)) {
+    const Aggregates larger = aggregate(coarse.weights);
+    coarse.weights = coarse_weights(coarse.weights, larger);
+    for (RowId& group : coarse.groups.of_node)
+      if (group != Aggregates::none) group = larger.of_node[group];
+    coarse.groups.count = larger.count;
+  }
+  return coarse;
+}
+
 }  // namespace labelmesh::math

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "math/sparse.hpp"
 
 namespace labelmesh::math {
@@ -20,5 +22,18 @@ Aggregates aggregate(const SparseMatrix& weights, std::span<const std::uint8_t> 
 
 /// The weights between different groups, summed.
 SparseMatrix coarse_weights(const SparseMatrix& weights, const Aggregates& groups);
+
+/// Groups of nodes, and the weights between them.
+struct CoarseGraph {
+  Aggregates groups;
+  SparseMatrix weights;
+};
+
+/// A system of so many groups is best solved directly.
+inline constexpr Index few_groups = 250;
+
+/// Groups the nodes, and merges the groups until they are few or no longer `too_large`.
+CoarseGraph coarsen(const SparseMatrix& weights, std::span<const std::uint8_t> left_out,
+                    const std::function<bool(const CoarseGraph&)>& too_large);
 
 }  // namespace labelmesh::math

@@ -39,11 +39,43 @@ class DenseGraph final : public Graph {
     return sets.roots();
   }
 
+  /// The nearest neighbours say which nodes belong together. The weights between the groups are the whole sums.
+  CoarseGraph coarsened(std::span<const std::uint8_t> left_out) const override {
+    const Candidates near = nearest_rows(graph_.points, graph_.points, 9);
+    Aggregates groups =
+        coarsen(neighbour_weights(near.rightCols(near.cols() - 1)), left_out, [this](const CoarseGraph& coarse) {
+          return coarse.groups.count > size() / 12;
+        }).groups;
+    const SparseMatrix members = groups.members();
+    Matrix sums(groups.count, groups.count);
+    parallel_for(groups.count, 1, [&](Index group, Index) {
+      sums.row(group) = product(members, summed_rows(members.row(group))).transpose();
+    });
+    SparseMatrix weights;
+    for (RowId i = 0; i < groups.count; ++i, weights.end_row())
+      for (RowId j = 0; j < groups.count; ++j)
+        if (const float weight = (sums(i, j) + sums(j, i)) / 2; i != j && weight > 0)
+          weights.entries.push_back({j, weight});
+    return {std::move(groups), std::move(weights)};
+  }
+
   ShareMaker encode(const std::vector<Band>& bands) const override {
     return {row_range(0, size()), {[this, bands] { return Recipe{graph_, bands}; }}};
   }
 
  private:
+  Vector summed_rows(std::span<const Entry> members) const {
+    Vector sum = Vector::Zero(size());
+    std::vector<RowId> batch;
+    for (const Entry& member : members) {
+      batch.push_back(member.column);
+      if (std::ssize(batch) < GaussianRows::batch && &member != &members.back()) continue;
+      const Matrix rows = source_.rows(std::exchange(batch, {}));
+      for (const auto row : rows.rowwise()) sum += row.transpose();
+    }
+    return sum;
+  }
+
   GaussianGraph graph_;
   GaussianRows source_;
 };

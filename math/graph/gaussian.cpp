@@ -13,14 +13,14 @@ double choose_sigma(const Candidates& neighbours) {
   return std::sqrt(std::max<double>(distance_of(*median), 1e-30) / 8);
 }
 
-Matrix GaussianRows::rows(Index first, Index count) const {
-  Matrix weights = targets_.distances(graph_.points, row_range(first, count));
+Matrix GaussianRows::rows(std::span<const RowId> nodes) const {
+  Matrix weights = targets_.distances(graph_.points, nodes);
   const auto rate = float(-0.5 / (graph_.sigma * graph_.sigma));
-  for (Index i = 0; i < count; ++i) {
+  for (Index i = 0; i < weights.rows(); ++i) {
     weights.row(i) *= rate;
     decay(weights.middleRows(i, 1));
-    weights.row(i).array() *= graph_.scale[first + i] * graph_.scale.transpose().array();
-    weights(i, first + i) = 0;
+    weights.row(i).array() *= graph_.scale[nodes[i]] * graph_.scale.transpose().array();
+    weights(i, nodes[i]) = 0;
   }
   return weights;
 }

@@ -21,7 +21,8 @@ class GaussianRows {
   static constexpr Index batch = 12;
 
   explicit GaussianRows(const GaussianGraph& graph) : graph_(graph), targets_(graph.points) {}
-  Matrix rows(Index first, Index count) const;
+  Matrix rows(std::span<const RowId> nodes) const;
+  Matrix rows(Index first, Index count) const { return rows(row_range(first, count)); }
 
  private:
   const GaussianGraph& graph_;

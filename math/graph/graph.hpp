@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "math/coding/encodable.hpp"
+#include "math/graph/coarsen.hpp"
 
 namespace labelmesh::math {
 
@@ -15,11 +16,15 @@ class Graph : public Encodable {
   /// For each node, the lowest node of its component.
   virtual std::vector<RowId> components() const = 0;
 
+  /// A graph of groups of the nodes that are not `left_out`. A product with it costs little beside one with this graph.
+  virtual CoarseGraph coarsened(std::span<const std::uint8_t> left_out) const = 0;
+
   /// The weights themselves, if they are stored.
   virtual const SparseMatrix* stored() const = 0;
 };
 
 std::shared_ptr<Graph> sparse_graph(SparseMatrix weights);
+std::shared_ptr<Graph> sparse_graph(std::shared_ptr<const SparseMatrix> weights);
 std::shared_ptr<Graph> dense_graph(GaussianGraph weights);
 
 }  // namespace labelmesh::math

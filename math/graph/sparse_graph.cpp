@@ -7,7 +7,7 @@ namespace {
 
 class SparseGraph final : public Graph {
  public:
-  explicit SparseGraph(SparseMatrix weights) : weights_(std::move(weights)) {}
+  explicit SparseGraph(std::shared_ptr<const SparseMatrix> weights) : owner_(std::move(weights)), weights_(*owner_) {}
 
   Matrix apply(const Matrix& x) const override { return product(weights_, x); }
   Index size() const override { return weights_.rows(); }
@@ -28,6 +28,12 @@ class SparseGraph final : public Graph {
     Components sets(size());
     sets.join_all(weights_);
     return sets.roots();
+  }
+
+  CoarseGraph coarsened(std::span<const std::uint8_t> left_out) const override {
+    return coarsen(weights_, left_out, [this](const CoarseGraph& coarse) {
+      return double(coarse.weights.entries.size()) > std::max(2e4, 0.15 * entries());
+    });
   }
 
   ShareMaker encode(const std::vector<Band>& bands) const override {
@@ -67,11 +73,18 @@ class SparseGraph final : public Graph {
     return sum;
   }
 
-  SparseMatrix weights_;
+  std::shared_ptr<const SparseMatrix> owner_;
+  const SparseMatrix& weights_;
 };
 
 }  // namespace
 
-std::shared_ptr<Graph> sparse_graph(SparseMatrix weights) { return std::make_shared<SparseGraph>(std::move(weights)); }
+std::shared_ptr<Graph> sparse_graph(SparseMatrix weights) {
+  return sparse_graph(std::make_shared<const SparseMatrix>(std::move(weights)));
+}
+
+std::shared_ptr<Graph> sparse_graph(std::shared_ptr<const SparseMatrix> weights) {
+  return std::make_shared<SparseGraph>(std::move(weights));
+}
 
 }  // namespace labelmesh::math

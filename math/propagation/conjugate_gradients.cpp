@@ -11,7 +11,7 @@ VectorD ratio(const VectorD& a, const VectorD& b) { return (b.array() > 0).selec
 /// The state of the iteration on some columns.
 class ConjugateGradients {
  public:
-  ConjugateGradients(const System& system, const Operator* preconditioner, Matrix right_side, Matrix start)
+  ConjugateGradients(const System& system, const Operator& preconditioner, Matrix right_side, Matrix start)
       : system_(system), preconditioner_(preconditioner), right_side_(std::move(right_side)), x_(std::move(start)) {
     restart();
   }
@@ -26,7 +26,7 @@ class ConjugateGradients {
   /// Goes on from a residual that is computed here. The running one drifts, and would hide a wrong product.
   void restart() {
     residual_ = x_.isZero(0) ? right_side_ : system_.residual(x_, right_side_);
-    direction_ = preconditioned();
+    direction_ = preconditioner_.apply(residual_);
     error_ = std::max(relative_size(system_, column_dots(direction_, direction_), x_), error_);
   }
 
@@ -47,17 +47,15 @@ class ConjugateGradients {
 
     // Each of the last step and the next correction can be small by chance. And the more steps it has taken so far,
     // the more of that size are still to come.
-    const Matrix correction = preconditioned();
+    const Matrix correction = preconditioner_.apply(residual_);
     const VectorD moved = squares.array() * (length * std::max(1.0, double(steps_++) / 12)).array().square();
     error_ = relative_size(system_, moved.cwiseMax(column_dots(correction, correction)), x_);
     blend_columns(direction_, -ratio(column_dots(correction, image), energy), correction, ones);
   }
 
  private:
-  Matrix preconditioned() const { return preconditioner_ ? preconditioner_->apply(residual_) : residual_; }
-
   const System& system_;
-  const Operator* preconditioner_;
+  const Operator& preconditioner_;
   Matrix right_side_;
   Matrix x_;
   Matrix residual_;
@@ -81,7 +79,7 @@ Solution conjugate_gradients(const System& system, const Operator& products, con
   for (Index first = 0, count = 0; first < whole.cols() && solution.converged; first += count) {
     count = std::min(columns_at_once(whole.rows()), whole.cols() - first);
     auto columns = whole.middleCols(first, count);
-    ConjugateGradients state(system, preconditioner.get(), right_side.middleCols(first, count), columns);
+    ConjugateGradients state(system, *preconditioner, right_side.middleCols(first, count), columns);
     const auto current = [&] {
       columns = state.iterate();
       return whole;

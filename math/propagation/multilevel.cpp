@@ -8,8 +8,6 @@
 namespace labelmesh::math {
 namespace {
 
-constexpr Index solved_directly = 250;
-
 /// Below 1, so that a Jacobi step damps the roughest modes too.
 constexpr float smoothing_step = 0.8F;
 
@@ -19,9 +17,9 @@ constexpr float overshoot = 1.3F;
 /// The identity and the coarse correction are added, so both count the modes in between.
 constexpr double coarse_weight = 0.7;
 
-/// Groups are merged until the first coarse graph has at most this share of the edges, so that the clients' products
-/// stay the bulk of the work.
-constexpr double coarse_share = 0.15;
+/// The residual of a dense graph carries the rounding errors of its products, which a mode of eigenvalue λ magnifies
+/// by 1 / λ. This share of the degree is added to the leak, and bounds that.
+constexpr double dense_least_leak = 1e-4;
 
 /// A Laplacian with leaks: (A x)ᵢ = leakᵢ xᵢ + Σ wᵢⱼ (xᵢ − xⱼ). Groups of its nodes form one again.
 struct LeakyGraph {
@@ -29,8 +27,8 @@ struct LeakyGraph {
   VectorD leak;
 };
 
-LeakyGraph coarsened(const SparseMatrix& weights, const VectorD& leak, const Aggregates& groups) {
-  LeakyGraph coarse{coarse_weights(weights, groups), VectorD::Zero(groups.count)};
+LeakyGraph with_leaks(SparseMatrix weights, const VectorD& leak, const Aggregates& groups) {
+  LeakyGraph coarse{std::move(weights), VectorD::Zero(groups.count)};
   for (Index node = 0; node < leak.size(); ++node)
     if (groups.of_node[node] != Aggregates::none) coarse.leak[groups.of_node[node]] += leak[node];
   return coarse;
@@ -53,7 +51,7 @@ class Multilevel::Level {
     VectorD diagonal = graph.leak;
     for (Index i = 0; i < diagonal.size(); ++i)
       for (const Entry& edge : weights_.row(i)) diagonal[i] += edge.value;
-    if (diagonal.size() <= solved_directly) {
+    if (diagonal.size() <= few_groups) {
       Eigen::MatrixXd system = (diagonal * (1 + 1e-12)).asDiagonal();
       for (Index i = 0; i < diagonal.size(); ++i)
         for (const Entry& edge : weights_.row(i)) system(i, edge.column) -= edge.value;
@@ -65,7 +63,7 @@ class Multilevel::Level {
     const Aggregates groups = aggregate(weights_);
     gather_ = groups.members();
     spread_ = spreading_matrix(groups, Vector::Constant(diagonal.size(), overshoot));
-    next_ = std::make_unique<Level>(coarsened(weights_, graph.leak, groups));
+    next_ = std::make_unique<Level>(with_leaks(coarse_weights(weights_, groups), graph.leak, groups));
     next_->twice_ = 5 * next_->weights_.entries.size() < 2 * weights_.entries.size();
   }
 
@@ -99,29 +97,19 @@ class Multilevel::Level {
   Eigen::LLT<Eigen::MatrixXd> direct_;
 };
 
-Multilevel::Multilevel(const SparseMatrix& weights, const Vector& degree, double alpha,
-                       std::span<const std::uint8_t> fixed) {
-  // Divided by α, the system is the Laplacian with leaks to the fixed nodes and of (1 / α − 1) degree.
-  VectorD leak = (1 / alpha - 1) * degree.cast<double>();
-  for (Index node = 0; node < leak.size(); ++node)
-    if (fixed[node])
-      for (const Entry& edge : weights.row(node)) leak[edge.column] += edge.value;
-  Aggregates groups = aggregate(weights, fixed);
-  LeakyGraph graph = coarsened(weights, leak, groups);
-  while (groups.count > solved_directly &&
-         double(graph.weights.entries.size()) > std::max(2e4, coarse_share * double(weights.entries.size()))) {
-    const Aggregates larger = aggregate(graph.weights);
-    graph = coarsened(graph.weights, graph.leak, larger);
-    for (RowId& group : groups.of_node)
-      if (group != Aggregates::none) group = larger.of_node[group];
-    groups.count = larger.count;
-  }
+Multilevel::Multilevel(const Graph& graph, const Vector& degree, double alpha, std::span<const std::uint8_t> fixed) {
+  auto [groups, weights] = graph.coarsened(fixed);
+  // Divided by α, the system is the Laplacian with leaks to the nodes in no group and of (1 / α − 1) degree.
+  Vector outside(degree.size());
+  for (Index node = 0; node < outside.size(); ++node) outside[node] = float(groups.of_node[node] == Aggregates::none);
+  const VectorD leak = std::max(1 / alpha - 1, graph.stored() ? 0 : dense_least_leak) * degree.cast<double>() +
+                       graph.apply(outside).cast<double>();
 
   const Vector factor = (degree * float(coarse_weight / alpha)).cwiseSqrt();
   spread_ = spreading_matrix(groups, factor);
   gather_ = groups.members();
   for (Entry& member : gather_.entries) member.value = factor[member.column];
-  coarse_ = std::make_unique<Level>(std::move(graph));
+  coarse_ = std::make_unique<Level>(with_leaks(std::move(weights), leak, groups));
 }
 
 Multilevel::~Multilevel() = default;

@@ -54,9 +54,7 @@ System::System(const LabelledGraph& labelled, Method method)
 }
 
 std::unique_ptr<Operator> System::preconditioner() const {
-  const SparseMatrix* weights = labelled_.graph.stored();
-  if (!weights) return nullptr;
-  return std::make_unique<Multilevel>(*weights, degree(), method_.alpha, method_.fixed);
+  return std::make_unique<Multilevel>(labelled_.graph, degree(), method_.alpha, method_.fixed);
 }
 
 Matrix System::residual(const Matrix& u, const Matrix& right_side) const {

@@ -65,7 +65,7 @@ RowDigest digest_rows(const actors::Outcome& outcome) {
     return labelling.reached[node] ? bin_of(labelling.values[node], digest.lowest, digest.highest) : -1;
   };
 
-  std::vector<double> sizes(regression ? RowDigest::bins : labelling.classes.names.size());
+  std::vector<double> sizes(regression ? RowDigest::bins : outcome.classes.names.size());
   digest.class_confidence.resize(sizes.size());
   const RowId* node = node_of_row.data();
   for (const io::SiteLabels& site : outcome.completion->labels) {

@@ -1,5 +1,6 @@
 #include "math/columns.hpp"
 #include "math/graph/coarsen.hpp"
+#include "math/graph/reach.hpp"
 #include "math/graph/repeats.hpp"
 #include "tests/math/core/graphs.hpp"
 #include "tests/support/checks.hpp"
@@ -13,9 +14,8 @@ double search_recall(const Matrix& points, Index neighbours, Index stride) {
   std::vector<RowId> rows = row_range(0, points.rows());
   const Cells cells = make_cells(points, rows, 1);
   BOOST_TEST((cells.points == gather_rows(points, rows)));
-  const NeighbourSearch search(cells, neighbours);
-  const Reach reach = search.choose_reach();
-  const Candidates found = search.search({0, cells.count()}, reach.value);
+  const Reach reach = choose_reach(cells, neighbours);
+  const Candidates found = NeighbourSearch(cells, neighbours).search(cells.all(), reach.value);
   double hits = 0;
   double wanted = 0;
   double worst_error = 0;
@@ -51,6 +51,20 @@ BOOST_AUTO_TEST_CASE(near_points_far_from_the_origin_are_told_apart) {
   BOOST_TEST(search_recall(Vector::LinSpaced(20000, 0, 19999), 4, 50) == 1);
 }
 
+BOOST_AUTO_TEST_CASE(points_loaded_in_pieces_and_searched_in_tiles_give_the_same_neighbours) {
+  Random random(6);
+  const Matrix points = gaussian(3000, 9, random);
+  std::vector<RowId> rows = row_range(0, points.rows());
+  const Cells cells = make_cells(points, rows, 1);
+  const Candidates whole = NeighbourSearch(cells, 5).search(cells.all(), 0.3);
+
+  NeighbourSearch search(CellMap(cells), 5);
+  BOOST_CHECK_THROW(search.load({0, 1}, cells.points), std::invalid_argument);
+  for (const CellRange piece : split_range(cells, cells.all(), 400)) search.load(piece, cells.points_in(piece));
+  for (const CellRange tile : split_range(cells, cells.all(), 700))
+    BOOST_TEST((search.search(tile, 0.3) == whole.middleRows(cells.starts[tile.first], cells.points_in(tile).rows())));
+}
+
 BOOST_AUTO_TEST_CASE(neighbour_weights_follow_the_formula) {
   Random random(3);
   const Matrix points = gaussian(60, 2, random);
@@ -79,16 +93,18 @@ BOOST_AUTO_TEST_CASE(dense_weights_follow_the_formula_on_every_processor) {
 
 BOOST_AUTO_TEST_CASE(coarse_weights_are_the_sums_between_groups) {
   Random random(5);
-  const auto graph = random_graph(200, false, random);
   std::vector<std::uint8_t> left_out(200);
   left_out[17] = 1;
-  const Aggregates groups = aggregate(*graph->stored(), left_out);
-  BOOST_TEST(groups.of_node[17] == Aggregates::none);
-  BOOST_TEST(groups.count <= 100U);
-  const Eigen::MatrixXd members = product(groups.members(), Matrix::Identity(200, 200)).cast<double>();
-  Eigen::MatrixXd expected = members * written_out(*graph) * members.transpose();
-  expected.diagonal().setZero();
-  BOOST_TEST(written_out(*sparse_graph(coarse_weights(*graph->stored(), groups))).isApprox(expected, 1e-5));
+  for (const bool dense : {false, true}) {
+    const auto graph = random_graph(200, dense, random);
+    const auto [groups, weights] = graph->coarsened(left_out);
+    BOOST_TEST(groups.of_node[17] == Aggregates::none);
+    BOOST_TEST(groups.count <= 100U);
+    const Eigen::MatrixXd members = product(groups.members(), Matrix::Identity(200, 200)).cast<double>();
+    Eigen::MatrixXd expected = members * written_out(*graph) * members.transpose();
+    expected.diagonal().setZero();
+    BOOST_TEST(written_out(*sparse_graph(weights)).isApprox(expected, 1e-5));
+  }
 }
 
 BOOST_AUTO_TEST_CASE(equal_rows_point_to_their_first_copy) {

@@ -99,6 +99,22 @@ BOOST_AUTO_TEST_CASE(a_long_path_is_cut_in_the_middle) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_dense_graph_settles_in_few_rounds_however_narrow_or_wide_its_weights) {
+  Random random(1);
+  const Matrix points = gaussian(1500, 3, random);
+  const Given given{row_range(0, 4), Matrix::Identity(4, 4)};
+  const double usual = choose_sigma(nearest_rows(points, points, 11));
+  for (const double sigma : {usual, 2 * usual, 50 * usual}) {
+    const auto graph = dense_graph({points, sigma, Vector::Ones(1500)});
+    const LabelledGraph labelled(*graph, given);
+    for (Method method : {harmonic(labelled), spreading(labelled, 0.99), poisson(labelled)}) {
+      const Solution found = solve_here(System(labelled, std::move(method)));
+      BOOST_TEST(found.converged, sigma);
+      BOOST_TEST(found.rounds < 100, sigma << ": " << found.rounds);
+    }
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_component_without_a_label_is_not_reached) {
   const auto graph = sparse_graph(exact_graph(Eigen::Vector4f(0, 1, 100, 101), 1));
   const Given given{{0}, Matrix{{0, 1}}};
@@ -117,7 +133,7 @@ BOOST_AUTO_TEST_CASE(many_classes_on_a_large_graph_are_solved_a_few_at_a_time_to
   Matrix points = gaussian(51'000, 3, random);
   std::vector<RowId> rows = row_range(0, points.rows());
   const Cells cells = make_cells(points, rows, 1);
-  const auto graph = sparse_graph(neighbour_weights(NeighbourSearch(cells, 8).search({0, cells.count()}, 1)));
+  const auto graph = sparse_graph(neighbour_weights(NeighbourSearch(cells, 8).search(cells.all(), 1)));
   const auto scores = [&](const Matrix& values) {
     const Given given{sample(points.rows(), 20, random = Random(2)), values};
     const LabelledGraph labelled(*graph, given);

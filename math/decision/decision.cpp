@@ -125,7 +125,7 @@ Decision decide_spreading(const Evidence& evidence, const Regions& regions) {
   for (RowId node = 0; node < scores.rows(); ++node)
     scores.row(node) /= std::sqrt(degree_of(evidence.weights, node) + 1e-20F);
   return decide_classes({evidence.kind, scores, evidence.given, evidence.weights, evidence.reached,
-                         evidence.class_shares, evidence.seed, evidence.alpha, evidence.dense},
+                         evidence.class_shares, evidence.alpha, evidence.dense},
                         regions);
 }
 

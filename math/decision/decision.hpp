@@ -16,9 +16,8 @@ struct Evidence {
   const SparseMatrix& weights;               ///< the symmetric neighbour graph; for a dense graph, its strongest edges
   const std::vector<std::uint8_t>& reached;  ///< whether a node's component holds a label
   std::vector<double> class_shares;          ///< as the user stated them, summing to 1; or empty
-  std::uint64_t seed = 1;
-  double alpha = 0.99;  ///< of spreading
-  bool dense = false;   ///< whether the scores come from a graph with more edges than `weights`
+  double alpha = 0.99;                       ///< of spreading
+  bool dense = false;                        ///< whether the scores come from a graph with more edges than `weights`
 };
 
 /// How well given labels are predicted when they are held out: the share that is right, each class weighted by its

@@ -62,9 +62,8 @@ Labelling propagate(JobContext& job, const Completion& completion, const Neighbo
   const Matrix scores = solve(job, math::System(labelled, std::move(method)));
 
   Labelling labelling{.classes = std::move(placed.classes), .reached = labelled.reached()};
-  labelling.decision =
-      math::decide({kind, scores, placed.given, neighbourhood.weights, labelling.reached, shares,
-                    std::uint64_t(job.cluster.job.seed), job.cluster.propagation.alpha, neighbourhood.sigma > 0});
+  labelling.decision = math::decide({kind, scores, placed.given, neighbourhood.weights, labelling.reached, shares,
+                                     job.cluster.propagation.alpha, neighbourhood.sigma > 0});
   const bool regression = kind == math::Scores::regression;
   if (regression)
     for (const float score : scores.col(0)) labelling.values.push_back(placed.offset + placed.unit * score);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "config/address.hpp"
 #include "config/data.hpp"
 #include "config/train.hpp"
 
@@ -74,15 +75,6 @@ struct Faults {
   Seconds delay_shift{0};  ///< with `delay_mean`, a shifted exponential delay for the whole operator
   Seconds delay_mean{0};
 };
-
-struct Address {
-  std::string host = "127.0.0.1";
-  std::uint16_t port = 0;
-};
-
-/// Reads "host:port" or "[v6]:port".
-std::optional<Address> parse_address(std::string_view text);
-std::string to_string(const Address& address);
 
 struct Server {
   Address address;  ///< what clients dial

@@ -11,7 +11,7 @@ constexpr std::size_t max_file_bytes = 1 << 20;
 
 void read(Section& section, Job& job) {
   section.path("output", job.output);
-  section.choice("task", job.task, {"classification", "regression"});
+  section.choice("task", job.task, task_names);
   section.integer("seed", job.seed, 0, INT64_MAX);
 }
 
@@ -86,8 +86,7 @@ void check_name(const Section& section, const std::string& name, const std::vect
   if (name.empty()) section.refuse("name", R"(is missing; add a line such as name = "north")");
   if (name.size() > 60 || std::ranges::any_of(name, unfit) || name.front() == '.' || name.front() == '-')
     section.refuse("name", "must have at most 60 bytes, no slash or control character, and no leading dot or dash");
-  for (const auto* reserved : {"server", "console", "authority", "summary.json", "events.jsonl", "report.html"})
-    if (name == reserved) section.refuse("name", fmt::format(R"(must not be "{}"; choose another)", name));
+  if (is_reserved(name)) section.refuse("name", fmt::format(R"(must not be "{}"; choose another)", name));
   if (std::ranges::find(others, name, &Client::name) != others.end())
     section.refuse("name", fmt::format(R"("{}" is used twice; give each client its own)", name));
   if (std::ssize(others) >= max_clients)
@@ -150,6 +149,11 @@ void read(Section& top, Cluster& cluster) {
 }
 
 }  // namespace
+
+bool is_reserved(std::string_view name) {
+  const Names reserved{server_name, "console", "authority", "summary.json", "events.jsonl", "report.html"};
+  return std::ranges::count(reserved, name) > 0;
+}
 
 const Client& Cluster::client(std::string_view name) const {
   const auto found = std::ranges::find(clients, name, &Client::name);

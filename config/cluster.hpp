@@ -11,6 +11,7 @@ inline constexpr std::string_view server_name = "server";
 inline constexpr std::int64_t max_clients = 256;
 
 enum class Task { classification, regression };
+inline const Names task_names{"classification", "regression"};
 
 struct Job {
   std::filesystem::path output = "out";
@@ -52,7 +53,7 @@ struct Propagation {
 };
 
 enum class Scheme { mds, replication, uncoded, local };
-inline const std::vector<std::string_view> scheme_names{"mds", "replication", "uncoded", "local"};
+inline const Names scheme_names{"mds", "replication", "uncoded", "local"};
 
 struct Coding {
   Scheme scheme = Scheme::mds;
@@ -87,6 +88,9 @@ struct Supervision {
   std::int64_t max_restarts = 5;  ///< of one actor or process, within a minute
   Seconds checkpoint_interval{10};
 };
+
+/// Whether the name is taken among the kits or in the output folder, so that no client may have it.
+bool is_reserved(std::string_view name);
 
 enum class Start { automatic, manual };
 

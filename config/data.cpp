@@ -7,11 +7,11 @@ void read(Section& section, Data& data) {
   section.text("id_column", data.id_column);
   section.texts("ignore_columns", data.ignore_columns);
   section.texts("unlabelled", data.unlabelled);
-  section.choice("scale", data.scale, {"auto", "standard", "none"});
-  section.choice("metric", data.metric, {"euclidean", "cosine"});
+  section.choice("scale", data.scale, scale_names);
+  section.choice("metric", data.metric, metric_names);
   section.texts("number_columns", data.number_columns);
   section.texts("category_columns", data.category_columns);
-  section.choice("decimal_mark", data.decimal_mark, {"auto", ".", ","});
+  section.choice("decimal_mark", data.decimal_mark, decimal_mark_names);
   section.text("encoding", data.encoding);
 }
 

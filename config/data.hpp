@@ -5,8 +5,11 @@
 namespace labelmesh::config {
 
 enum class Scale { automatic, standard, none };
+inline const Names scale_names{"auto", "standard", "none"};
 enum class Metric { euclidean, cosine };
+inline const Names metric_names{"euclidean", "cosine"};
 enum class DecimalMark { automatic, point, comma };
+inline const Names decimal_mark_names{"auto", ".", ","};
 
 /// [data]: how the sites read their files.
 struct Data {
@@ -20,6 +23,8 @@ struct Data {
   std::vector<std::string> category_columns;  ///< categories, even if they look like numbers or ids
   DecimalMark decimal_mark = DecimalMark::automatic;
   std::string encoding = "UTF-8";  ///< of tables without a byte-order mark
+
+  std::string id_name() const { return id_column.empty() ? "id" : id_column; }
 };
 
 void read(Section& section, Data& data);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <sstream>
 
 #include <fmt/ranges.h>
 #include <toml++/toml.h>
@@ -72,6 +73,13 @@ std::optional<Number> in_range_or_auto(const Section& section, const std::string
 }
 
 }  // namespace
+
+std::string toml_string(const std::string& text) {
+  const toml::value<std::string> value(text);
+  std::ostringstream quoted;
+  quoted << toml::toml_formatter(value, toml::format_flags::allow_unicode_strings);
+  return quoted.str();
+}
 
 std::optional<Seconds> parse_duration(std::string_view text) {
   double count = 0;
@@ -211,7 +219,7 @@ void Section::named_numbers(const std::string& key, std::vector<std::pair<std::s
   state_.note(key, value);
 }
 
-std::size_t Section::choose(const std::string& key, std::size_t fallback, const std::vector<std::string_view>& names) {
+std::size_t Section::choose(const std::string& key, std::size_t fallback, const Names& names) {
   std::string stated(names[fallback]);
   text(key, stated);
   const auto found = std::ranges::find(names, stated);

@@ -20,6 +20,17 @@ struct Setting {
   std::string value;
 };
 
+/// The spellings of an enum's values, in their order.
+using Names = std::vector<std::string_view>;
+
+template <class Enum>
+std::string name_of(Enum value, const Names& names) {
+  return std::string(names.at(static_cast<std::size_t>(value)));
+}
+
+/// The text as a TOML string, in double quotes.
+std::string toml_string(const std::string& text);
+
 /// Reads "250ms", "1.5s", "2m" or "1h".
 std::optional<Seconds> parse_duration(std::string_view text);
 
@@ -53,9 +64,8 @@ class Section {
   void named_numbers(const std::string& key, std::vector<std::pair<std::string, double>>& value, double least,
                      double most);
 
-  /// One of `names`, which are in the order of the enum's values.
   template <class Enum>
-  void choice(const std::string& key, Enum& value, const std::vector<std::string_view>& names) {
+  void choice(const std::string& key, Enum& value, const Names& names) {
     value = static_cast<Enum>(choose(key, static_cast<std::size_t>(value), names));
   }
 
@@ -68,7 +78,7 @@ class Section {
  private:
   struct State;
   explicit Section(State& state) : state_(state) {}
-  std::size_t choose(const std::string& key, std::size_t fallback, const std::vector<std::string_view>& names);
+  std::size_t choose(const std::string& key, std::size_t fallback, const Names& names);
 
   State& state_;
 };

@@ -4,7 +4,7 @@ namespace labelmesh::config {
 namespace {
 
 void read_model(Section& section, Train& train) {
-  section.choice("model", train.model, {"mlp", "s3vm", "laprls"});
+  section.choice("model", train.model, model_names);
   if (section.has_list("hidden")) {
     section.integers("hidden", train.hidden.emplace(), 1, 4096);
     if (train.hidden->size() > 8) section.refuse("hidden", "must have at most 8 layers");

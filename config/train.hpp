@@ -7,6 +7,7 @@ namespace labelmesh::config {
 enum class Algorithm { next, dgd };
 enum class Surrogate { partial, full };
 enum class ModelKind { mlp, s3vm, laprls };
+inline const Names model_names{"mlp", "s3vm", "laprls"};
 enum class Regulariser { l2, l1 };
 enum class TopologyKind { ring, random, complete, listed };
 enum class TrainingLabels { automatic, given, propagated };

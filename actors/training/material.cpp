@@ -84,10 +84,8 @@ void Material::meet(std::vector<Introduction> sites, int self) {
     surveys.push_back(site.survey);
     labels.push_back(site.labels);
   }
-  model_ = {cluster_.train.model == config::ModelKind::mlp    ? "mlp"
-            : cluster_.train.model == config::ModelKind::s3vm ? "s3vm"
-                                                              : "laprls",
-            cluster_.data, io::agree_on_columns(surveys, cluster_.data)};
+  model_ = {name_of(cluster_.train.model, config::model_names), cluster_.data,
+            io::agree_on_columns(surveys, cluster_.data)};
   auto notes = model_.schema.notes;
   if (cluster_.job.task == config::Task::classification) {
     const io::Classes classes = io::agree_on_classes(labels);

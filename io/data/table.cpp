@@ -12,7 +12,7 @@ Table::Table(const InputFile& file, const config::Data& options)
   for (Index j = 0; j < columns(); ++j)
     if (!name(j).empty()) by_name_.emplace(folded(name(j)), j);
   label_column_ = find(options.label_column);
-  id_column_ = find(options.id_column.empty() ? "id" : options.id_column);
+  id_column_ = find(options.id_name());
   for (const auto column : {label_column_, id_column_})
     if (column) columns_[*column].keeps_cells = true;
   // People leave off the last separator where the label is the last cell and there is none.

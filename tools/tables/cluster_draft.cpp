@@ -9,25 +9,12 @@
 namespace labelmesh::tools {
 namespace {
 
-std::string toml_value(const std::string& text) {
-  std::string value = "\"";
-  for (const unsigned char letter : text) {
-    if (letter == '"' || letter == '\\') value += '\\';
-    value +=
-        letter < ' ' || letter == 0x7f ? fmt::format("\\u{:04x}", letter) : std::string(1, static_cast<char>(letter));
-  }
-  return value + '"';
-}
+std::string toml_value(const std::string& text) { return config::toml_string(text); }
 
 std::string toml_value(const std::vector<std::string>& texts) {
   std::vector<std::string> values(texts.size());
-  std::ranges::transform(texts, values.begin(), [](const std::string& text) { return toml_value(text); });
+  std::ranges::transform(texts, values.begin(), config::toml_string);
   return fmt::format("[{}]", fmt::join(values, ", "));
-}
-
-template <class Enum>
-std::string choice_of(Enum value, const std::vector<std::string>& names) {
-  return names[static_cast<std::size_t>(value)];
 }
 
 }  // namespace
@@ -41,7 +28,7 @@ ClusterDraft::Site& ClusterDraft::add_site(std::string_view wish) {
   while (!io::is_utf8(base) || base.ends_with('-')) base.pop_back();
   if (base.empty()) base = "site";
   const auto taken = [&](const std::string& name) {
-    return name == config::server_name || name == "console" || name == "authority" ||
+    return config::is_reserved(name) ||
            std::ranges::any_of(sites, [&](const Site& site) { return io::folded(site.name) == io::folded(name); });
   };
   std::string name = base;
@@ -58,7 +45,7 @@ std::string ClusterDraft::text() const {
   const config::Data usual;
   out += "\n[job]\n";
   key("output", config::Job().output.string(), "each site writes labels.csv into a folder of its name here");
-  key("task", choice_of(task, {"classification", "regression"}), R"("classification" or "regression")");
+  key("task", name_of(task, config::task_names), R"("classification" or "regression")");
   out += "\n[data]\n";
   key("label_column", data.label_column, "a site without this column has no labels");
   key("unlabelled", data.unlabelled, "what stands for no label");
@@ -66,11 +53,11 @@ std::string ClusterDraft::text() const {
   key("ignore_columns", data.ignore_columns, "never features");
   key("category_columns", data.category_columns, "categories, even if they look like numbers or ids");
   key("number_columns", data.number_columns, "numbers, even if they look like ids");
-  key("scale", choice_of(data.scale, {"auto", "standard", "none"}), R"("auto", "standard" or "none")");
-  key("metric", choice_of(data.metric, {"euclidean", "cosine"}), R"("euclidean", or "cosine" for embeddings)");
+  key("scale", name_of(data.scale, config::scale_names), R"("auto", "standard" or "none")");
+  key("metric", name_of(data.metric, config::metric_names), R"("euclidean", or "cosine" for embeddings)");
   if (data.encoding != usual.encoding) key("encoding", data.encoding, "of tables without a byte-order mark");
   if (data.decimal_mark != usual.decimal_mark)
-    key("decimal_mark", choice_of(data.decimal_mark, {"auto", ".", ","}), "settles what 1,234 means");
+    key("decimal_mark", name_of(data.decimal_mark, config::decimal_mark_names), "settles what 1,234 means");
   if (!extra_tables.empty()) out += "\n" + extra_tables;
   for (const auto& site : sites) {
     out += fmt::format("\n[[client]]\nname = {}\ndata = {}\n", toml_value(site.name), toml_value(site.data.string()));

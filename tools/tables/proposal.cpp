@@ -120,7 +120,7 @@ void settle_columns(ClusterDraft& draft, const Stated& stated) {
   config::Data features = draft.data;
   features.ignore_columns.push_back(draft.data.label_column);
   if (draft.data.id_column.empty()) draft.data.id_column = guess_id_column(tables, features);
-  const auto id = tables[0].find(draft.data.id_column.empty() ? "id" : draft.data.id_column);
+  const auto id = tables[0].find(draft.data.id_name());
   draft.notes.push_back(id ? "ids: column " + io::quote(tables[0].name(*id)) : "ids: row numbers, from 1");
 }
 

@@ -1,7 +1,6 @@
 #include "io/data/labels.hpp"
 
 #include <algorithm>
-#include <map>
 
 #include <fmt/ranges.h>
 
@@ -12,8 +11,11 @@
 namespace labelmesh::io {
 namespace {
 
-/// How many rows have each spelling.
-using SpellingCounts = std::map<std::string, std::int64_t>;
+const std::string& most_common(const SpellingCounts& counts) {
+  return std::ranges::max_element(counts, {}, &SpellingCounts::value_type::second)->first;
+}
+
+}  // namespace
 
 SpellingCounts count_spellings(std::span<const SiteLabels> sites) {
   SpellingCounts counts;
@@ -24,12 +26,6 @@ SpellingCounts count_spellings(std::span<const SiteLabels> sites) {
   }
   return counts;
 }
-
-const std::string& most_common(const SpellingCounts& counts) {
-  return std::ranges::max_element(counts, {}, &SpellingCounts::value_type::second)->first;
-}
-
-}  // namespace
 
 Classes agree_on_classes(std::span<const SiteLabels> sites) {
   std::map<std::string, SpellingCounts, decltype(&natural_less)> by_key(natural_less);

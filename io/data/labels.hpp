@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 
 #include "math/types.hpp"
@@ -14,6 +15,11 @@ struct SiteLabels {
   std::vector<double> values;            ///< regression: the number that each text stands for
   std::int64_t site_rows = 0;            ///< with and without a label
 };
+
+/// How many rows have each spelling.
+using SpellingCounts = std::map<std::string, std::int64_t>;
+
+SpellingCounts count_spellings(std::span<const SiteLabels> sites);
 
 /// The classes of all sites.
 struct Classes {

@@ -16,8 +16,7 @@ Table::Table(const InputFile& file, const config::Data& options)
   for (const auto column : {label_column_, id_column_})
     if (column) columns_[*column].keeps_cells = true;
   // People leave off the last separator where the label is the last cell and there is none.
-  least_cells_ = columns();
-  while (least_cells_ > 1 && name(least_cells_ - 1).empty()) --least_cells_;
+  least_cells_ = used_columns();
   if (label_column_ == least_cells_ - 1) --least_cells_;
 
   read_rows();
@@ -143,6 +142,12 @@ void Table::refuse_totals() const {
     if (std::ranges::count_if(column.cells, same) + std::ranges::count_if(column.words, same, &Word::cell) == 1)
       throw InputError("{}: the last row, {}, looks like totals; remove it", place(last), quote(cells[j].raw));
   }
+}
+
+Index Table::used_columns() const {
+  Index used = columns();
+  while (used > 1 && name(used - 1).empty()) --used;
+  return used;
 }
 
 std::optional<Index> Table::find(std::string_view name) const {

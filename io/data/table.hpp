@@ -23,6 +23,8 @@ class Table {
 
   Index rows() const { return std::ssize(row_starts_); }
   Index columns() const { return std::ssize(layout_.names); }
+  /// Without the unnamed columns at the right, which trailing separators make.
+  Index used_columns() const;
   const TableLayout& layout() const { return layout_; }
   const std::string& file_name() const { return file_.name(); }
   const std::string& name(Index column) const { return layout_.names[column]; }

@@ -9,8 +9,7 @@ namespace {
 /// Spreadsheets, R and pandas may put the items' names above the matrix, to its left, or both. Names that are numbers
 /// look like distances, so the shape must tell them apart.
 SquareDistances square_in_table(const Table& table) {
-  Index columns = table.columns();
-  while (columns > 1 && table.name(columns - 1).empty()) --columns;
+  const Index columns = table.used_columns();
   const bool has_header = !table.layout().header.empty();
   const bool blank_corner = table.words(0).empty() && columns > 1 && table.cell(0, 0).raw.empty() && table.rows() > 1 &&
                             table.numbers()(1, 1) == 0;

@@ -66,8 +66,7 @@ std::string guess_label_column(std::span<const io::Table> tables, const config::
   for (const auto& table : tables) {
     rows += table.rows();
     const auto filled = filled_cells(table);
-    Index last = table.columns() - 1;
-    while (last > 0 && table.name(last).empty()) --last;
+    const Index last = table.used_columns() - 1;
     const bool widest =
         std::ranges::none_of(tables, [&](const io::Table& other) { return other.columns() > table.columns(); });
     for (Index j = 0; j < table.columns(); ++j) {
@@ -120,14 +119,12 @@ std::string guess_id_column(std::span<const io::Table> tables, const config::Dat
 std::optional<std::string> guess_marker(std::span<const io::SiteLabels> sites) {
   std::map<std::string, Index> counts;
   Index rows = 0;
-  for (const auto& site : sites) {
-    rows += site.rows.empty() ? 0 : site.site_rows;
-    std::vector<Index> of_text(site.texts.size());
-    for (const auto spelling : site.spellings) ++of_text[spelling];
-    for (std::size_t i = 0; i < of_text.size(); ++i) counts[io::value_key(site.texts[i])] += of_text[i];
-  }
+  for (const auto& site : sites) rows += site.rows.empty() ? 0 : site.site_rows;
   Index labelled = 0;
-  for (const auto& [key, count] : counts) labelled += count;
+  for (const auto& [spelling, count] : io::count_spellings(sites)) {
+    counts[io::value_key(spelling)] += count;
+    labelled += count;
+  }
   // Beside one other class, -1 is a class.
   if (labelled < rows || counts.size() < 3) return std::nullopt;
   for (const auto& [key, count] : counts)

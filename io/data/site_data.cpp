@@ -98,25 +98,4 @@ std::string SiteData::id(Index row) const {
   return content_->ids.empty() ? std::to_string(row + 1) : content_->ids[row];
 }
 
-Matrix read_matrix(const std::filesystem::path& file) try {
-  const InputFile input(file);
-  if (Array::recognises(input)) {
-    const Array array(input);
-    array.require_numbers();
-    Matrix matrix(array.rows(), array.columns());
-    array.read(0, matrix);
-    return matrix;
-  }
-  const Table table(input, {});
-  std::vector<Index> columns;
-  for (Index j = 0; j < table.columns(); ++j) {
-    if (table.name(j).empty() || j == table.id_column() || j == table.label_column()) continue;
-    table.require_numbers(j);
-    columns.push_back(j);
-  }
-  return table.numbers()(Eigen::all, columns);
-} catch (const std::bad_alloc&) {
-  refuse_for_memory(file.string());
-}
-
 }  // namespace labelmesh::io

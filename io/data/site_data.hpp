@@ -47,7 +47,4 @@ class SiteData {
   std::unique_ptr<Content> content_;
 };
 
-/// A whole file of numbers, such as a block of distances.
-Matrix read_matrix(const std::filesystem::path& file);
-
 }  // namespace labelmesh::io

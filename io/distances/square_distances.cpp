@@ -6,6 +6,13 @@
 namespace labelmesh::io {
 namespace {
 
+SquareDistances square_in_array(const Array& array) {
+  array.require_numbers();
+  SquareDistances square{.distances = Matrix(array.rows(), array.columns())};
+  array.read(0, square.distances);
+  return square;
+}
+
 /// Spreadsheets, R and pandas may put the items' names above the matrix, to its left, or both. Names that are numbers
 /// look like distances, so the shape must tell them apart.
 SquareDistances square_in_table(const Table& table) {
@@ -76,7 +83,7 @@ SquareDistances read_square_distances(const std::filesystem::path& file, const c
   const InputFile input(file);
   SquareDistances square;
   if (Array::recognises(input))
-    square.distances = read_matrix(file);
+    square = square_in_array(Array(input));
   else
     square = square_in_table(Table(input, {.decimal_mark = options.decimal_mark, .encoding = options.encoding}));
   square.file = file.string();

@@ -92,13 +92,6 @@ BOOST_AUTO_TEST_CASE(the_fingerprint_follows_the_content) {
   BOOST_TEST(agreed.sites[0].fingerprint() != agreed.sites[2].fingerprint());
 }
 
-BOOST_AUTO_TEST_CASE(a_matrix_may_be_a_table_with_or_without_names) {
-  const Scratch scratch;
-  const Matrix expected{{0, 1}, {1, 0}};
-  for (const auto* file : {"0,1\n1,0\n", ",p,q\np,0,1\nq,1,0\n"})
-    BOOST_TEST((io::read_matrix(scratch.write("d.csv", file)) == expected));
-}
-
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace labelmesh::test

@@ -9,6 +9,11 @@ std::string to_text(const Json& json, int indent) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
+double wall_clock() {
+  const auto now = std::chrono::system_clock::now().time_since_epoch();
+  return double(std::chrono::duration_cast<std::chrono::microseconds>(now).count()) / 1e6;
+}
+
 void EventLog::open(const std::filesystem::path& file) {
   const std::scoped_lock lock(mutex_);
   file_ = Descriptor(::open(file.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
@@ -24,8 +29,7 @@ void EventLog::add(std::string_view kind, const Json& fields) {
   Json event{{"event", kind}};
   event.update(fields);
   const std::scoped_lock lock(mutex_);
-  const auto now = std::chrono::system_clock::now().time_since_epoch();
-  event["time"] = double(std::chrono::duration_cast<std::chrono::microseconds>(now).count()) / 1e6;
+  event["time"] = wall_clock();
   if (file_) {
     // One write for each line, so that a killed process leaves no half line. A full disk must not end the job here.
     const std::string line = to_text(event) + "\n";

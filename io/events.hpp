@@ -15,6 +15,9 @@ using Json = nlohmann::ordered_json;
 /// JSON text. Bytes that are not UTF-8 are replaced.
 std::string to_text(const Json& json, int indent = -1);
 
+/// Seconds since 1970, to the microsecond.
+double wall_clock();
+
 /// What happens in a job, as lines of JSON. The launcher, the consoles and the report learn everything from them.
 /// Any thread may add one.
 class EventLog {

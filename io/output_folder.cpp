@@ -14,13 +14,14 @@ namespace {
 constexpr auto events_name = "events.jsonl";
 constexpr auto earlier_events_name = ".events.earlier";
 
-bool holds_results(const std::filesystem::path& folder) {
-  if (!exists(folder / "summary.json")) return false;
-  const auto summary = Json::parse(read_file(folder / "summary.json"), nullptr, false);
-  return summary.is_object() && !summary.contains("error");
-}
-
 }  // namespace
+
+std::optional<Json> summary_of_results(const std::filesystem::path& folder) {
+  if (!exists(folder / "summary.json")) return std::nullopt;
+  Json summary = Json::parse(read_file(folder / "summary.json"), nullptr, false);
+  if (!summary.is_object() || summary.contains("error")) return std::nullopt;
+  return std::make_optional(std::move(summary));
+}
 
 OutputFolder::OutputFolder(std::filesystem::path folder) : folder_(std::move(folder)) {
   std::error_code error;
@@ -36,7 +37,7 @@ OutputFolder::OutputFolder(std::filesystem::path folder) : folder_(std::move(fol
 
 void OutputFolder::begin(EventLog& events, bool same_run) const {
   if (!same_run && exists(folder_ / events_name)) {
-    if (holds_results(folder_) && !exists(folder_ / earlier_events_name))
+    if (summary_of_results(folder_) && !exists(folder_ / earlier_events_name))
       rename(folder_ / events_name, folder_ / earlier_events_name);
     remove(folder_ / events_name);
   }
@@ -50,7 +51,7 @@ void OutputFolder::succeed(const Json& summary) const {
 }
 
 std::filesystem::path OutputFolder::fail(const Json& summary) const {
-  const auto place = holds_results(folder_) ? folder_ / "failed" : folder_;
+  const auto place = summary_of_results(folder_) ? folder_ / "failed" : folder_;
   write_file(place / "summary.json", to_text(summary, 2) + "\n");
   if (exists(folder_ / events_name)) rename(folder_ / events_name, place / events_name);
   if (exists(folder_ / earlier_events_name)) rename(folder_ / earlier_events_name, folder_ / events_name);

@@ -1,8 +1,13 @@
 #pragma once
 
+#include <optional>
+
 #include "io/events.hpp"
 
 namespace labelmesh::io {
+
+/// The summary in an output folder, if it is that of a job that succeeded.
+std::optional<Json> summary_of_results(const std::filesystem::path& folder);
 
 /// The server's files in a job's output folder. A failed run leaves the results of an earlier one as they were, and
 /// puts its own summary and events under failed/.

@@ -77,12 +77,11 @@ void Observer::replay(const std::filesystem::path& file) {
 
 messages::ClusterView Observer::view(messages::Depth depth) const {
   const std::scoped_lock lock(mutex_);
-  const std::chrono::duration<double> now = std::chrono::system_clock::now().time_since_epoch();
   auto rounds = latest(view_.rounds, depth.rounds);
   const auto sampled = std::max<std::int64_t>(0, view_.sampled - std::ssize(view_.rounds) + std::ssize(rounds));
-  return {now.count(),   view_.server, view_.job,
-          view_.clients, view_.stages, std::move(rounds),
-          sampled,       view_.stride, latest(view_.notes, depth.notes)};
+  return {io::wall_clock(), view_.server, view_.job,
+          view_.clients,    view_.stages, std::move(rounds),
+          sampled,          view_.stride, latest(view_.notes, depth.notes)};
 }
 
 void Observer::on_start(const io::Json& event) {

@@ -1,6 +1,7 @@
 #include "actors/server/host.hpp"
 #include "actors/training/chronicle.hpp"
 #include "actors/training/training_actors.hpp"
+#include "io/output_folder.hpp"
 
 namespace labelmesh::actors {
 namespace {
@@ -108,9 +109,8 @@ class Watcher final : public Host<messages::WatcherActor> {
 messages::WatcherActor spawn_watcher(ServerNode& shared) { return shared.network.system().spawn<Watcher>(&shared); }
 
 void keep_labelling_results(const std::filesystem::path& output) {
-  if (!exists(output / "summary.json")) return;
-  const auto summary = io::Json::parse(io::read_file(output / "summary.json"), nullptr, false);
-  if (!summary.is_object() || summary.value("job", "") == "train" || summary.contains("error")) return;
+  const auto summary = io::summary_of_results(output);
+  if (!summary || summary->value("job", "") == "train") return;
   for (const auto* name : {"summary.json", "events.jsonl", "report.html"})
     if (exists(output / name)) io::write_file(output / "labelling" / name, io::read_file(output / name));
 }

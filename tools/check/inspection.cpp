@@ -61,8 +61,4 @@ void inspect_connection(const config::Cluster& cluster, const io::Kit& kit, cons
   });
 }
 
-double wall_clock() {
-  return std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
-}
-
 }  // namespace labelmesh::tools

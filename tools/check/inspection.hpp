@@ -2,6 +2,7 @@
 
 #include "io/data/labels.hpp"
 #include "io/data/schema.hpp"
+#include "io/events.hpp"
 #include "io/trust/kit.hpp"
 #include "tools/check/findings.hpp"
 
@@ -25,7 +26,6 @@ Inspection inspect_client(const config::Cluster& cluster, const config::Client& 
 void inspect_connection(const config::Cluster& cluster, const io::Kit& kit, const std::string& name,
                         Findings& findings);
 
-/// Seconds since 1970.
-double wall_clock();
+using io::wall_clock;
 
 }  // namespace labelmesh::tools

@@ -32,7 +32,7 @@ void from_json(const nlohmann::json& json, Scaling& scaling) {
   const auto vector = [&](const char* key) -> Vector {
     const std::vector<float> values = json.at(key);
     if (values.size() != json.at("centre").size())
-      throw InputError("the stored scaling has lists of different lengths; make the file again");
+      throw std::invalid_argument("its scaling has lists of different lengths");
     return Vector::Map(values.data(), std::ssize(values));
   };
   scaling = {vector("centre"), vector("factor"), json.at("unit_length"), json.at("standardised"),

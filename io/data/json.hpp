@@ -4,7 +4,7 @@
 
 #include "io/data/schema.hpp"
 
-/// JSON forms for model files. Reading throws a nlohmann::json::exception, or an InputError if the parts do not fit.
+/// JSON forms for model files. Reading throws a nlohmann::json::exception, or invalid_argument if parts do not fit.
 namespace labelmesh::io {
 
 void to_json(nlohmann::json& json, const Schema& schema);

@@ -155,13 +155,13 @@ Model load_model(const std::filesystem::path& file) {
   const json content = json::parse(read_file(file), nullptr, false);
   if (!content.is_object() || !content.contains("format") || content["format"] != model_format)
     throw InputError("{} is not a whole model file; give the model.json that labelmesh train wrote", file.string());
+  if (const json version = content.value("version", json()); version.is_number() && version != Model::version)
+    throw InputError("{} is a model of version {}, and this labelmesh reads version {}; use a later labelmesh",
+                     file.string(), version.dump(), Model::version);
   try {
-    if (const std::int64_t version = content.at("version"); version != Model::version)
-      throw InputError("{} is a model of version {}, and this labelmesh reads version {}; use a later labelmesh",
-                       file.string(), version, Model::version);
+    expect(content.at("version").is_number(), "its version is no number");
     return model_from_json(content);
   } catch (const std::exception& error) {
-    if (dynamic_cast<const InputError*>(&error) && content["version"] != Model::version) throw;
     throw InputError("{} is damaged: {}; copy it again from the site that trained it", file.string(), error.what());
   }
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tools/tables/trial.hpp"
+#include "tools/tables/score.hpp"
 
 /// What a trial's rows reach without the cluster, by the same graph, propagation and decision.
 namespace labelmesh::tools {

@@ -1,6 +1,7 @@
+#include "tools/tables/score.hpp"
+
 #include "io/data/table.hpp"
 #include "io/data/text.hpp"
-#include "tools/tables/trial.hpp"
 
 namespace labelmesh::tools {
 namespace {

@@ -4,6 +4,7 @@
 
 #include "io/data/label_file.hpp"
 #include "tests/io/data/fixtures.hpp"
+#include "tools/tables/score.hpp"
 
 namespace labelmesh::test {
 namespace {

@@ -1,6 +1,9 @@
 #include "tools/terminal.hpp"
 
+#include <cstdlib>
+
 #include <fmt/format.h>
+#include <unistd.h>
 #include <utf8proc.h>
 
 namespace labelmesh::tools {
@@ -20,5 +23,14 @@ std::string printable(std::string_view text) {
 }
 
 std::string with_commas(std::int64_t number) { return fmt::to_string(fmt::group_digits(number)); }
+
+std::string counted(std::int64_t number, std::string_view noun) {
+  return fmt::format("{} {}{}", with_commas(number), noun, number == 1 ? "" : "s");
+}
+
+bool is_smart_terminal(int descriptor) {
+  const char* kind = std::getenv("TERM");
+  return isatty(descriptor) && kind && std::string_view(kind) != "dumb";
+}
 
 }  // namespace labelmesh::tools

@@ -37,7 +37,7 @@ int Findings::print() const {
     fmt::print("No problem found.\n");
     return 0;
   }
-  fmt::print(stderr, "{} problem{}.\n", problems, problems == 1 ? "" : "s");
+  fmt::print(stderr, "{}.\n", counted(problems, "problem"));
   return std::ranges::count(all, Level::bad_input, &Finding::level) > 0 ? 2 : 1;
 }
 

@@ -5,6 +5,7 @@
 #include <fmt/chrono.h>
 
 #include "tools/console/round_times.hpp"
+#include "tools/terminal.hpp"
 
 namespace labelmesh::tools {
 namespace {
@@ -15,6 +16,8 @@ using ReplyKind = messages::ReplyView::Kind;
 using Cells = std::vector<std::vector<Line>>;
 
 bool is_own_worker(const ClientView& client) { return client.name == "server"; }
+bool lags(const ClientView& client) { return 4 * client.first < client.rounds; }
+
 double to_microsecond(double seconds) { return std::round(seconds * 1e6) / 1e6; }
 
 io::Json clients_as_json(const ClusterView& view) {
@@ -35,9 +38,7 @@ io::Json clients_as_json(const ClusterView& view) {
   return list;
 }
 
-Line count_restarts(std::int64_t count) {
-  return {fmt::format("{} restart{}", count, count == 1 ? "" : "s"), count > 0 ? Tone::warning : Tone::faint};
-}
+Line count_restarts(std::int64_t count) { return {counted(count, "restart"), count > 0 ? Tone::warning : Tone::faint}; }
 
 }  // namespace
 
@@ -83,8 +84,7 @@ Line count_states(const ClusterView& view) {
 
 Line share_in_first(const ClientView& client) {
   if (client.rounds == 0) return "-";
-  return {fmt::format("{}%", 100 * client.first / client.rounds),
-          4 * client.first < client.rounds ? Tone::warning : Tone::plain};
+  return {fmt::format("{}%", 100 * client.first / client.rounds), lags(client) ? Tone::warning : Tone::plain};
 }
 
 Line describe_note(const messages::NoteView& note) {
@@ -129,7 +129,7 @@ ConsoleAnswer show_status(const ClusterView& view) {
   for (const ClientView& client : view.clients)
     if (client.state != "ready")
       rows.push_back({"", Line(client.name + " is ").add(client.state, tone_of_state(client.state))});
-    else if (4 * client.first < client.rounds)
+    else if (lags(client))
       rows.push_back(
           {"", Line(client.name + " is among the first k in ").add(share_in_first(client)).add(" of its rounds")});
   json["nodes"] = clients_as_json(view);

@@ -9,6 +9,7 @@
 #include "tools/console/keyboard.hpp"
 #include "tools/console/screen.hpp"
 #include "tools/console/words.hpp"
+#include "tools/terminal.hpp"
 
 namespace labelmesh::tools {
 
@@ -76,8 +77,7 @@ std::span<const ConsoleSession::Entry> ConsoleSession::entries() {
 }
 
 void ConsoleSession::print(const Page& page, std::FILE* to) {
-  const char* kind = std::getenv("TERM");
-  const bool coloured = isatty(fileno(to)) && !std::getenv("NO_COLOR") && kind && std::string_view(kind) != "dumb";
+  const bool coloured = is_smart_terminal(fileno(to)) && !std::getenv("NO_COLOR");
   std::fputs(to_text(page, coloured).c_str(), to);
   std::fflush(to);
 }

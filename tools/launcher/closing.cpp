@@ -1,51 +1,71 @@
 #include "tools/launcher/closing.hpp"
 
+#include "tools/report/summary_figures.hpp"
 #include "tools/terminal.hpp"
 
 namespace labelmesh::tools {
+namespace {
+
+void print_entry(std::string_view name, const std::string& value) {
+  fmt::print("  {:<10} {}\n", name, printable(value));
+}
+
+/// The notes, and where the results are. Each site has `file` in its folder.
+void print_ending(const config::Cluster& cluster, const io::Json& summary, const char* name, const char* file,
+                  const char* remark) {
+  for (const auto& note : summary.value("notes", io::Json::array())) print_entry("note", note);
+  const auto& output = cluster.job.output;
+  print_entry(name, fmt::format("{} at each site, {}", (output / "NAME" / file).string(), remark));
+  if (exists(output / "report.html")) print_entry("report", (output / "report.html").string());
+  print_entry("summary", (output / "summary.json").string());
+  std::fflush(stdout);
+}
+
+std::string labels_of_training(const io::Json& summary) {
+  const std::string given = with_commas(sum_over_sites(summary, "given")) + " given";
+  const std::int64_t propagated = sum_over_sites(summary, "propagated");
+  if (propagated > 0)
+    return fmt::format("{}, and {} that labelmesh run propagated, weighted by confidence", given,
+                       with_commas(propagated));
+  return given;
+}
+
+}  // namespace
 
 void print_closing(const config::Cluster& cluster, const io::Json& summary) {
-  const auto total = [&](const char* key) {
-    std::int64_t sum = 0;
-    for (const auto& site : summary["sites"]) sum += site[key].get<std::int64_t>();
-    return sum;
-  };
-  const auto count = [](std::int64_t number, std::string_view noun) {
-    return fmt::format("{} {}{}", with_commas(number), noun, number == 1 ? "" : "s");
-  };
-  std::string text = fmt::format("Labelled {} at {} from {} in {:.2f} s.\n", count(total("propagated"), "row"),
-                                 count(std::ssize(summary["sites"]), "site"), count(total("given"), "given label"),
-                                 summary["seconds"]["total"].get<double>());
-  const auto line = [&](std::string_view name, const std::string& value) {
-    text += fmt::format("  {:<10} {}\n", name, value);
-  };
-
+  fmt::print("Labelled {} at {} from {} in {:.2f} s.\n", counted(sum_over_sites(summary, "propagated"), "row"),
+             counted(std::ssize(summary["sites"]), "site"), counted(sum_over_sites(summary, "given"), "given label"),
+             summary["seconds"]["total"].get<double>());
   const io::Json& coding = summary["coding"];
   if (summary["rounds"] > 0)
-    line("rounds", fmt::format("{}, each ended by {} of {} replies ({}); {}", summary["rounds"].get<int>(),
-                               coding["k"].get<int>(), coding["n"].get<int>(), coding["scheme"].get<std::string>(),
-                               count(summary["restarts"], "restart")));
+    print_entry("rounds", fmt::format("{}, each ended by {} of {} replies ({}); {}", summary["rounds"].get<int>(),
+                                      coding["k"].get<int>(), coding["n"].get<int>(),
+                                      coding["scheme"].get<std::string>(), counted(summary["restarts"], "restart")));
   if (summary.contains("estimate")) {
-    const io::Json& estimate = summary["estimate"];
-    const auto shown = [&](const char* key) {
-      const double value = estimate[key];
-      return estimate.contains("accuracy") ? fmt::format("{:.1f}%", 100 * value) : fmt::format("{:.3g}", value);
-    };
-    line("estimate",
-         fmt::format("{} ({} to {}), from {}",
-                     estimate.contains("accuracy") ? shown("accuracy") + " right" : "RMS error " + shown("rms_error"),
-                     shown("low"), shown("high"), count(estimate["held_out"], "held-out label")));
+    const auto [is_accuracy, value, interval, basis] = describe_estimate(summary["estimate"]);
+    print_entry("estimate", fmt::format("{} ({}), from {}", is_accuracy ? value + " right" : "RMS error " + value,
+                                        interval, basis));
   }
-  if (total("unreached") > 0)
-    line("unreached", fmt::format("{} far from every label; label some of them, or raise graph.neighbours",
-                                  count(total("unreached"), "row")));
-  for (const auto& note : summary.value("notes", io::Json::array())) line("note", note);
-  const auto& output = cluster.job.output;
-  line("labels", (output / "NAME" / "labels.csv").string() + " at each site, with review.csv beside it");
-  if (exists(output / "report.html")) line("report", (output / "report.html").string());
-  line("summary", (output / "summary.json").string());
-  fmt::print("{}", printable(text));
-  std::fflush(stdout);
+  if (const std::int64_t unreached = sum_over_sites(summary, "unreached"); unreached > 0)
+    print_entry("unreached",
+                counted(unreached, "row") + " far from every label; label some of them, or raise graph.neighbours");
+  print_ending(cluster, summary, "labels", "labels.csv", "with review.csv beside it");
+}
+
+void print_training(const config::Cluster& cluster, const io::Json& summary) {
+  const io::Json& training = summary["training"];
+  fmt::print("Trained {} weights ({}) at {} in {:.2f} s.\n", with_commas(training["weights"]),
+             name_of(cluster.train.model, config::model_names), counted(std::ssize(summary["sites"]), "site"),
+             summary["seconds"]["total"].get<double>());
+  print_entry("labels", labels_of_training(summary));
+  print_entry("rounds", fmt::format("{}; back-offs {}, restarts {}", summary["rounds"].get<int>(),
+                                    training.value("back_offs", 0), summary["restarts"].get<int>()));
+  if (training.contains("test_error")) {
+    const double error = training["test_error"];
+    print_entry("test", cluster.job.task == config::Task::regression ? fmt::format("mean squared error {:.4g}", error)
+                                                                     : fmt::format("{:.1f}% right", 100 * (1 - error)));
+  }
+  print_ending(cluster, summary, "model", "model.json", "for labelmesh predict");
 }
 
 }  // namespace labelmesh::tools

@@ -17,14 +17,9 @@ std::pair<double, double> span_of(const std::string& stage) {
   return spans.contains(stage) ? spans.at(stage) : std::pair(0.0, 1.0);
 }
 
-bool has_terminal() {
-  const char* kind = std::getenv("TERM");
-  return isatty(STDERR_FILENO) && kind && std::string_view(kind) != "dumb";
-}
-
 }  // namespace
 
-Progress::Progress() : terminal_(has_terminal()) {}
+Progress::Progress() : terminal_(is_smart_terminal(STDERR_FILENO)) {}
 
 void Progress::on_event(const io::Json& event) {
   const std::string kind = event["event"];

@@ -4,20 +4,11 @@
 
 #include "tools/console/page.hpp"
 #include "tools/report/html.hpp"
+#include "tools/report/summary_figures.hpp"
 #include "tools/terminal.hpp"
 
 namespace labelmesh::tools {
 namespace {
-
-std::int64_t sum_over_sites(const io::Json& summary, const char* key) {
-  std::int64_t sum = 0;
-  for (const auto& site : summary.at("sites")) sum += site.value(key, std::int64_t{0});
-  return sum;
-}
-
-std::string counted(std::int64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
-}
 
 std::string headline(const io::Json& summary) {
   const std::string sites = counted(std::ssize(summary.at("sites")), "site");
@@ -34,15 +25,8 @@ std::string key_figures(const io::Json& summary) {
         fmt::format("<div><dt>{}<dd>{}<small>{}</small></div>\n", name, html::escaped(value), html::escaped(detail));
   };
   if (summary.contains("estimate")) {
-    const io::Json& estimate = summary["estimate"];
-    const bool accuracy = estimate.contains("accuracy");
-    const auto shown = [&](const char* key) {
-      const double value = estimate[key].is_number() ? estimate[key].get<double>() : NAN;
-      return accuracy ? html::percent(value) : fmt::format("{:.3g}", value);
-    };
-    figure(
-        accuracy ? "Estimated accuracy" : "Estimated RMS error", shown(accuracy ? "accuracy" : "rms_error"),
-        fmt::format("{} to {}, from {}", shown("low"), shown("high"), counted(estimate["held_out"], "held-out label")));
+    const auto [is_accuracy, value, interval, basis] = describe_estimate(summary["estimate"]);
+    figure(is_accuracy ? "Estimated accuracy" : "Estimated RMS error", value, interval + ", from " + basis);
   }
   if (summary.contains("training")) {
     const io::Json& training = summary["training"];

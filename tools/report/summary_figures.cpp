@@ -1,0 +1,26 @@
+#include "tools/report/summary_figures.hpp"
+
+#include <fmt/format.h>
+
+#include "tools/report/html.hpp"
+#include "tools/terminal.hpp"
+
+namespace labelmesh::tools {
+
+std::int64_t sum_over_sites(const io::Json& summary, const char* key) {
+  std::int64_t sum = 0;
+  for (const auto& site : summary.at("sites")) sum += site.value(key, std::int64_t{0});
+  return sum;
+}
+
+EstimateText describe_estimate(const io::Json& estimate) {
+  const bool is_accuracy = estimate.contains("accuracy");
+  const auto shown = [&](const char* key) {
+    const double value = estimate[key].is_number() ? estimate[key].get<double>() : NAN;
+    return is_accuracy ? html::percent(value) : fmt::format("{:.3g}", value);
+  };
+  return {is_accuracy, shown(is_accuracy ? "accuracy" : "rms_error"), shown("low") + " to " + shown("high"),
+          counted(estimate["held_out"], "held-out label")};
+}
+
+}  // namespace labelmesh::tools

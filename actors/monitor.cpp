@@ -68,7 +68,9 @@ class Monitor final : public Actor<messages::MonitorActor> {
     const auto console = asker();
     const auto server = shared_.server.get();
     if (request.verb > logs || !(request.number >= 0 && request.number <= 86'400))
-      return answer(console, messages::CommandReply{request.ticket, {false, {"the server knows no such command"}}});
+      return answer(
+          console, messages::CommandReply{request.ticket,
+                                          {false, {"the server knows no such command; use its version of labelmesh"}}});
     if (!server)
       return answer(console, messages::CommandReply{request.ticket, {false, {"the server is restarting; try again"}}});
 

@@ -23,7 +23,7 @@ void read(Section& section, Completion& completion) {
   section.flag("anchors", completion.anchors);
   section.path("references", completion.references);
   if (!completion.anchors && completion.method != CompletionMethod::descent)
-    section.refuse("anchors", R"(can only be false with method = "descent")");
+    section.refuse("anchors", R"(can only be false with method = "descent"; set that, or remove the line)");
 }
 
 void read(Section& section, Graph& graph) {
@@ -90,12 +90,14 @@ void check_name(const Section& section, const std::string& name, const std::vect
   if (std::ranges::find(others, name, &Client::name) != others.end())
     section.refuse("name", fmt::format(R"("{}" is used twice; give each client its own)", name));
   if (std::ssize(others) >= max_clients)
-    section.refuse("name", fmt::format("is past the limit of {} clients", max_clients));
+    section.refuse("name",
+                   fmt::format("is past the limit of {} clients; join some sites, or remove workers", max_clients));
 }
 
 void check_distances(const Section& section, const Client& client, const Completion& completion) {
   if (!client.distances.empty() && completion.references.empty())
-    section.refuse("distances", "needs completion.references, the file of distances between the reference items");
+    section.refuse("distances",
+                   "needs completion.references; name the file of distances between the reference items there");
   if (client.is_site() && client.distances.empty() && !completion.references.empty() &&
       completion.method == CompletionMethod::descent)
     section.refuse("distances",
@@ -119,7 +121,7 @@ Client read_client(Section& section, const std::vector<Client>& others) {
   check_name(section, client.name, others);
   for (const auto* key : {"labels", "distances", "site_key"})
     if (section.has(key) && !client.is_site())
-      section.refuse(key, "needs data beside it; a client without data is a worker");
+      section.refuse(key, "is for a site, and a client without data is a worker; add its data, or remove the line");
   if (client.host.starts_with('-'))
     section.refuse("host", R"(must be a host as ssh takes it, such as "ml@north.example")");
   return client;
@@ -194,7 +196,8 @@ Cluster load_cluster(const std::filesystem::path& file) {
   std::string text(max_file_bytes + 1, '\0');
   text.resize(in.read(text.data(), std::ssize(text)).gcount());
   if (!in.eof() && text.empty())
-    throw InputError("{}: {}; give the path of a cluster file", file.string(), std::strerror(errno));
+    throw InputError("cannot read {}: {}; give the path of a cluster file, or write one with `labelmesh init`",
+                     file.string(), std::strerror(errno));
   if (text.size() > max_file_bytes)
     throw InputError("{} is larger than 1 MB; give the path of a cluster file", file.string());
   return parse_cluster(text, file);

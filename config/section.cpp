@@ -99,8 +99,8 @@ std::vector<Setting> Section::parse(std::string_view text, const std::filesystem
     const toml::table top = toml::parse(text);
     State{top, "", file, settings}.visit(read);
   } catch (const toml::parse_error& error) {
-    throw InputError("{}:{}:{}: {}; the file must be TOML, saved as UTF-8", file.string(), error.source().begin.line,
-                     error.source().begin.column, error.description());
+    throw InputError("{}:{}:{}: {}; write the cluster file as TOML in UTF-8, as `labelmesh init` does", file.string(),
+                     error.source().begin.line, error.source().begin.column, error.description());
   }
   return settings;
 }
@@ -152,7 +152,7 @@ void Section::texts(const std::string& key, std::vector<std::string>& value) {
 void Section::path(const std::string& key, std::filesystem::path& value) {
   std::string stated = value;
   text(key, stated);
-  if (has(key) && stated.empty()) refuse(key, "must not be empty");
+  if (has(key) && stated.empty()) refuse(key, "is empty; give a path, or remove the line");
   if (!stated.empty()) value = (state_.file.parent_path() / stated).lexically_normal();
 }
 

@@ -56,7 +56,8 @@ void read(Section& section, Train& train) {
   read_links(section, train);
   section.path("test", train.test);
   section.path("test_labels", train.test_labels);
-  if (train.test.empty() && !train.test_labels.empty()) section.refuse("test_labels", "needs test beside it");
+  if (train.test.empty() && !train.test_labels.empty())
+    section.refuse("test_labels", "needs train.test; name the file of test rows there");
 }
 
 }  // namespace labelmesh::config

@@ -1,6 +1,9 @@
 #include "io/events.hpp"
 
+#include <cstring>
+
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 namespace labelmesh::io {
@@ -17,7 +20,10 @@ double wall_clock() {
 void EventLog::open(const std::filesystem::path& file) {
   const std::scoped_lock lock(mutex_);
   file_ = Descriptor(::open(file.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
-  if (!file_) throw std::system_error(errno, std::generic_category(), "cannot write " + file.string());
+  if (!file_)
+    throw std::runtime_error(
+        fmt::format("cannot write {}: {}; check its permissions, or set job.output to another folder", file.string(),
+                    std::strerror(errno)));
 }
 
 void EventLog::listen(Listener listener) {

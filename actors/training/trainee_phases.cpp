@@ -73,7 +73,9 @@ void Trainee::finish() {
     outcome.reason = std::move(reason);
   };
   if (peer.verdict() == math::Verdict::diverged || !memory.weights.allFinite()) {
-    fail("diverged", "training diverged however short its steps, so no model was written; look for extreme values");
+    fail("diverged",
+         "training diverged however short its steps, so no model was written; correct extreme values in the sites' "
+         "files");
   } else {
     if (peer.verdict() == math::Verdict::out_of_rounds)
       fail("round limit", fmt::format("training had not converged after {} rounds; raise train.rounds", memory.steps));

@@ -82,8 +82,7 @@ void agree_on_column(const ColumnReports& column, std::span<const Survey* const>
   } else if (words && (numbers || distinct)) {
     throw InputError(
         "column {} holds numbers at site {}, but text at site {}; write it in one way, or add it to category_columns "
-        "or "
-        "ignore_columns under [data]",
+        "or ignore_columns under [data]",
         quote(column.name), quote((numbers ? numbers : distinct)->site), quote(words->site));
   } else if (free_text) {
     column.leave_out("it looks like free text; to use it, add it to category_columns under [data]", schema);

@@ -152,6 +152,7 @@ void save_model(const std::filesystem::path& file, const Model& model) {
 }
 
 Model load_model(const std::filesystem::path& file) {
+  if (!exists(file)) throw InputError("{} does not exist; give a model.json that labelmesh train wrote", file.string());
   const json content = json::parse(read_file(file), nullptr, false);
   if (!content.is_object() || !content.contains("format") || content["format"] != model_format)
     throw InputError("{} is not a whole model file; give the model.json that labelmesh train wrote", file.string());

@@ -23,7 +23,10 @@ Action check_command(CLI::App& command) {
     const auto cluster = config::load_cluster(options->file);
     std::string name = options->name;
     if (name.empty() && io::is_kit(cluster.kits)) name = io::verify_kit(io::load_kit(cluster, name)).holder.name;
-    return name.empty() || name == config::server_name ? check_cluster(cluster) : check_node(cluster, name);
+    if (name.empty() || name == config::server_name) return check_cluster(cluster);
+    // A name that has no kit must be a client's, or it is a slip.
+    if (name != io::console_name && !io::is_kit(cluster.kits) && !io::is_kit(cluster.kits / name)) cluster.client(name);
+    return check_node(cluster, name);
   };
 }
 

@@ -9,9 +9,11 @@ namespace labelmesh::tools {
 inline void add_data_options(CLI::App& command, Stated& stated) {
   config::Data& data = stated.data;
   command.add_option("--label-column", data.label_column, "The column of labels, if it is not worked out")
+      ->type_name("COLUMN")
       ->each([&](const std::string&) { stated.label_column = true; });
-  command.add_option("--id-column", data.id_column, "The column that names each row");
+  command.add_option("--id-column", data.id_column, "The column that names each row")->type_name("COLUMN");
   command.add_option("--ignore", data.ignore_columns, "A column that is no feature; may be repeated")
+      ->type_name("COLUMN")
       ->allow_extra_args(false);
   command.add_option_function<std::string>(
       "--unlabelled", [&](const std::string& marker) { data.unlabelled.push_back(marker); },
@@ -30,8 +32,8 @@ inline void add_data_options(CLI::App& command, Stated& stated) {
           [&](const std::string& mark) {
             data.decimal_mark = mark == "." ? config::DecimalMark::point : config::DecimalMark::comma;
           },
-          "Settles what 1,234 means")
-      ->check(CLI::IsMember({".", ","}));
+          "A point or a comma; settles what 1,234 means")
+      ->check(CLI::IsMember({".", ","}).description(""));
   command.add_option("--encoding", data.encoding, "Of the tables, such as windows-1252")->capture_default_str();
 }
 

@@ -46,7 +46,9 @@ Action demo_command(CLI::App& command) {
     actors::Launch launch;
   };
   auto options = std::make_shared<Options>();
-  command.add_option("--folder", options->folder, "Where the sites' files and the results go")->capture_default_str();
+  command.add_option("--folder", options->folder, "Where the sites' files and the results go")
+      ->type_name("FOLDER")
+      ->capture_default_str();
   command.add_flag("--generated", options->generated, "Use generated data even if Fashion-MNIST is installed");
   add_standing_options(command, options->launch);
 

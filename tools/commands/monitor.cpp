@@ -16,7 +16,12 @@ io::Kit await_console_kit(const config::Cluster& cluster, actors::Seconds patien
     try {
       return io::load_kit(cluster, io::console_name);
     } catch (const InputError&) {
-      if (actors::now() > deadline) throw;
+      if (actors::now() <= deadline) continue;
+      if (exists(cluster.kits)) throw;
+      throw InputError(
+          "{} is missing, so this cluster has not run here; start it with `labelmesh run {} --stay`, or copy the kit "
+          "named console from its host into that folder",
+          cluster.kits.string(), cluster.file.string());
     }
   }
 }

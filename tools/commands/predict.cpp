@@ -22,7 +22,8 @@ Action predict_command(CLI::App& command) {
     std::string text = io::predictions_as_csv(io::load_model(options->model), options->data);
     if (isatty(STDOUT_FILENO)) text = printable(text);
     if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0)
-      throw std::runtime_error(fmt::format("cannot write the predictions: {}", std::strerror(errno)));
+      throw std::runtime_error(
+          fmt::format("cannot write the predictions: {}; send them to a disk with free space", std::strerror(errno)));
     return 0;
   };
 }

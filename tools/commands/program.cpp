@@ -1,5 +1,7 @@
 #include "tools/commands/program.hpp"
 
+#include <fmt/ranges.h>
+
 #include "tools/commands/commands.hpp"
 #include "tools/terminal.hpp"
 
@@ -35,6 +37,17 @@ int report_error(const std::string& message, int status) {
   return status;
 }
 
+/// Adds the way on to CLI11's words. `first` is the program's first argument.
+std::string explain_usage(const CLI::App& app, const CLI::ParseError& error, const char* first) {
+  if (const auto given = app.get_subcommands(); !given.empty())
+    return fmt::format("{}; see `labelmesh {} --help`\n{}", error.what(), given.front()->get_name(),
+                       given.front()->get_footer());
+  std::vector<std::string_view> names;
+  for (const CommandEntry& entry : command_table) names.emplace_back(entry.name);
+  return fmt::format(R"(there is no command "{}"; use one of {}, or see `labelmesh --help`)", first,
+                     fmt::join(names, ", "));
+}
+
 }  // namespace
 
 void add_cluster_file(CLI::App& command, std::filesystem::path& file) {
@@ -64,11 +77,13 @@ int run_program(int count, char** arguments) {
     fmt::print(stderr, "{}", app.help());
     return 2;
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : 2;
+    return error.get_exit_code() == 0 ? app.exit(error) : report_error(explain_usage(app, error, arguments[1]), 2);
   } catch (const InputError& error) {
     return report_error(error.what(), 2);
   } catch (const std::bad_alloc&) {
     return report_error("out of memory; use less data, or a larger host", 1);
+  } catch (const std::filesystem::filesystem_error& error) {
+    return report_error(fmt::format("{}; check the path and its permissions", error.what()), 1);
   } catch (const std::exception& error) {
     return report_error(error.what(), 1);
   }

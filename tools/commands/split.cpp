@@ -18,17 +18,19 @@ Action split_command(CLI::App& command) {
   auto options = std::make_shared<Options>();
   TrialOptions& trial = options->trial;
   command.add_option("DATA", options->data, "A labelled table, or an array")->required()->type_name("");
-  command.add_option("--labels-file", options->labels, "The labels of an array");
-  command.add_option("-o,--output", options->folder, "The trial's folder")->default_str("trial");
+  command.add_option("--labels-file", options->labels, "The labels of an array")->type_name("FILE");
+  command.add_option("-o,--output", options->folder, "The trial's folder")->type_name("FOLDER")->default_str("trial");
   auto* sites = command.add_option("--sites", trial.sites, "How many sites")
-                    ->check(CLI::Range(Index{1}, config::max_clients))
+                    ->check(CLI::Range(Index{1}, config::max_clients).description(""))
                     ->capture_default_str();
   auto* split = command.add_option("--split", options->split, "How rows and labels go to sites")
                     ->check(CLI::IsMember(splits))
                     ->capture_default_str();
-  command.add_option("--by", trial.site_column, "Make a site for each value of this column")->excludes(sites, split);
+  command.add_option("--by", trial.site_column, "Make a site for each value of this column")
+      ->type_name("COLUMN")
+      ->excludes(sites, split);
   command.add_option("--labels", trial.labels, "Labels kept for each class; for regression, in all")
-      ->check(CLI::Range(1, INT_MAX))
+      ->check(CLI::Range(1, INT_MAX).description(""))
       ->capture_default_str();
   command.add_option("--seed", trial.seed, "Settles the draw of sites and labels")->capture_default_str();
   add_data_options(command, options->stated);

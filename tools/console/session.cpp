@@ -129,7 +129,7 @@ ConsoleAnswer ConsoleSession::answer(Words words) {
 std::string ConsoleSession::absence() const {
   const auto health = line_.health();
   if (health.refused) throw InputError("cannot attach to the server: {}", health.problem);
-  if (health.connected) return "the server does not answer";
+  if (health.connected) return "the server does not answer; see whether its host is overloaded, or raise --timeout";
   return fmt::format("cannot reach the server: {}; start the cluster, with --stay to keep it up after its job",
                      health.problem);
 }
@@ -147,7 +147,8 @@ messages::Command::Outcome ConsoleSession::order(Verb verb, const std::string& n
   if (!outcome && (verb == Verb::stop || verb == Verb::abort) && !line_.health().connected) return {true};
   if (!outcome) throw std::runtime_error("no answer has come, so the command may or may not be done; see events");
   if (!outcome->done)
-    throw std::runtime_error(outcome->lines.empty() ? "the server has refused" : outcome->lines.front());
+    throw std::runtime_error(outcome->lines.empty() ? "the server has refused; see logs server"
+                                                    : outcome->lines.front());
   return std::move(*outcome);
 }
 
@@ -194,7 +195,7 @@ ConsoleAnswer ConsoleSession::wait(const Words& arguments) {
     }
     std::this_thread::sleep_for(std::chrono::milliseconds(50));
   }
-  throw std::runtime_error("interrupted");
+  throw std::runtime_error("the wait was interrupted; the job goes on");
 }
 
 ConsoleAnswer ConsoleSession::top() {

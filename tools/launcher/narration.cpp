@@ -19,7 +19,9 @@ void narrate(const io::Json& event) {
     spdlog::info("encoded for {} ({}, any {} of {}), as {}", text("stage"), text("scheme"), number("k"), number("n"),
                  text("reason"));
   if (kind == "wrong")
-    spdlog::warn("{} sent a wrong product in round {}, and is set aside", text("node"), number("round"));
+    spdlog::warn(
+        "{0} sent a wrong product in round {1}, and is set aside; check its host, and then `undrain {0}` in a console",
+        text("node"), number("round"));
   if (kind == "node" && text("state") != "waiting")
     spdlog::log(text("state") == "ready" ? spdlog::level::info : spdlog::level::warn, "{} is {}", text("name"),
                 text("state"));

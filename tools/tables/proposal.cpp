@@ -117,6 +117,10 @@ void settle_columns(ClusterDraft& draft, const Stated& stated) {
       draft.notes.emplace_back("task: regression, as the labels are numbers with fractions");
     }
   }
+  for (const io::Table& table : tables)
+    if (!stated.data.id_column.empty() && !table.id_column())
+      throw InputError("{} has no column {}; give --id-column one of {}", table.file_name(),
+                       io::quote(stated.data.id_column), some_of(table.layout().names));
   config::Data features = draft.data;
   features.ignore_columns.push_back(draft.data.label_column);
   if (draft.data.id_column.empty()) draft.data.id_column = guess_id_column(tables, features);

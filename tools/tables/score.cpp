@@ -51,6 +51,9 @@ void TrialScore::add(const Score& site) {
 }
 
 TrialScore score_trial(const std::filesystem::path& folder) {
+  if (!is_directory(folder / "truth"))
+    throw InputError("{} is no trial, as it has no folder truth; give a folder that `labelmesh split` wrote",
+                     folder.string());
   const auto cluster = config::load_cluster(folder / "cluster.toml");
   TrialScore trial{cluster.job.task};
   for (const auto& name : cluster.site_names()) trial.add(score_site(cluster, name));

@@ -33,7 +33,7 @@ Trial cut_into_sites(const TrialSource& source, const TrialOptions& options) {
   const Index size = std::ssize(source.classes);
   const Index sites = options.site_column.empty() ? options.sites : std::ssize(source.site_of.keys);
   if (sites < 1 || sites > std::min(size, config::max_clients))
-    throw InputError("{} rows cannot be cut into {} sites; ask for 1 to {}", size, sites,
+    throw InputError("{} rows cannot be cut into {} sites; give --sites a number from 1 to {}", size, sites,
                      std::min(size, config::max_clients));
   math::Random random(options.seed);
   std::vector<RowId> order(size);
@@ -45,8 +45,10 @@ Trial cut_into_sites(const TrialSource& source, const TrialOptions& options) {
   for (const RowId row : order)
     trial.labelled[row] = source.classes[row] >= 0 && kept[source.classes[row]]++ < options.labels;
   if (std::ranges::all_of(kept, [&](Index rows) { return rows <= options.labels; }))
-    throw InputError("no class has more than {} labelled rows, so none could be hidden; ask for fewer labels",
-                     options.labels);
+    throw InputError(
+        "no class has more than {} labelled rows, so none could be hidden; lower --labels, or split a set with more "
+        "labels",
+        options.labels);
 
   // The labelled rows came first in that order, and must not all land at the first site.
   std::shuffle(order.begin(), order.end(), random);
@@ -60,7 +62,7 @@ Trial cut_into_sites(const TrialSource& source, const TrialOptions& options) {
     trial.site_rows[site].push_back(row);
   }
   for (auto& rows : trial.site_rows) {
-    if (rows.empty()) throw InputError("one of the {} sites would have no rows; ask for fewer sites or labels", sites);
+    if (rows.empty()) throw InputError("one of the {} sites would have no rows; lower --sites or --labels", sites);
     std::ranges::sort(rows);
   }
   return trial;

@@ -35,5 +35,25 @@ BOOST_AUTO_TEST_CASE(plan_finds_the_injected_delays_and_leaves_results_alone) {
   BOOST_TEST(!exists(cluster.folder() / "out/summary.json"));
 }
 
+BOOST_AUTO_TEST_CASE(a_mistaken_command_line_is_told_the_way_on) {
+  const Scratch folder;
+  folder.write("a.csv", "x,label\n1,a\n2,\n");
+  folder.write("c.toml", "client = [{name = 'a', data = 'a.csv'}]");
+  for (const auto& [arguments, remedy] : std::vector<std::pair<std::vector<std::string>, std::string>>{
+           {{"rnu", "c.toml"}, R"(there is no command "rnu"; use one of demo, init)"},
+           {{"run"}, "see `labelmesh run --help`\nExample:\n  labelmesh run cluster.toml"},
+           {{"run", "cluster.toml"}, "write one with `labelmesh init`"},
+           {{"init", "a.csv", "--id-column", "chart"}, R"(give --id-column one of "x", "label")"},
+           {{"check", "c.toml", "b"}, R"(has no client named "b")"},
+           {{"score", "."}, "give a folder that `labelmesh split` wrote"},
+           {{"monitor", "c.toml", "--timeout", "0.1"}, "labelmesh run c.toml --stay"},
+           {{"predict", "out/a/model.json", "a.csv"}, "labelmesh train"},
+       }) {
+    const Finished finished = run_labelmesh(arguments, folder.path());
+    BOOST_TEST(finished.status == 2, finished.errors);
+    BOOST_TEST(contains(finished.errors, remedy));
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 }  // namespace labelmesh::test

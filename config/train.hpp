@@ -40,6 +40,11 @@ struct Train {
   std::filesystem::path test;  ///< labelled rows on the first site's host, scored after each round
   std::filesystem::path test_labels;
 
+  /// The models other than the perceptron learn from unlabelled rows in their own way.
+  bool takes_propagated() const {
+    return labels == TrainingLabels::propagated || (labels == TrainingLabels::automatic && model == ModelKind::mlp);
+  }
+
   /// Whether steps use the loss's curvature, which takes far fewer of them.
   bool is_second_order() const { return algorithm == Algorithm::next && surrogate == Surrogate::partial; }
 };

@@ -46,13 +46,10 @@ Material::Material(const config::Cluster& cluster, const std::string& name) : cl
 void Material::find_propagated() {
   const auto folder = cluster_.job.output / name_;
   const bool demanded = cluster_.train.labels == config::TrainingLabels::propagated;
-  // The other models learn from unlabelled rows in their own way.
-  const bool welcome =
-      cluster_.train.labels == config::TrainingLabels::automatic && cluster_.train.model == config::ModelKind::mlp;
   if (!exists(folder / "labels.csv") && demanded)
     throw InputError(R"({} is missing; start with labelmesh run, or set train.labels = "given")",
                      (folder / "labels.csv").string());
-  if (!exists(folder / "labels.csv") || !(demanded || welcome)) return;
+  if (!exists(folder / "labels.csv") || !cluster_.train.takes_propagated()) return;
   try {
     propagated_ = io::read_propagated(folder, *data_);
   } catch (const InputError& error) {

@@ -21,12 +21,14 @@ void print_ending(const config::Cluster& cluster, const io::Json& summary, const
   std::fflush(stdout);
 }
 
-std::string labels_of_training(const io::Json& summary) {
-  const std::string given = with_commas(sum_over_sites(summary, "given")) + " given";
+std::string labels_of_training(const config::Train& train, const io::Json& summary) {
+  std::string given = with_commas(sum_over_sites(summary, "given")) + " given";
   const std::int64_t propagated = sum_over_sites(summary, "propagated");
   if (propagated > 0)
     return fmt::format("{}, and {} that labelmesh run propagated, weighted by confidence", given,
                        with_commas(propagated));
+  if (train.takes_propagated() && sum_over_sites(summary, "given") < sum_over_sites(summary, "rows"))
+    return given + "; to learn from the other rows too, start with labelmesh run";
   return given;
 }
 
@@ -57,7 +59,7 @@ void print_training(const config::Cluster& cluster, const io::Json& summary) {
   fmt::print("Trained {} weights ({}) at {} in {:.2f} s.\n", with_commas(training["weights"]),
              name_of(cluster.train.model, config::model_names), counted(std::ssize(summary["sites"]), "site"),
              summary["seconds"]["total"].get<double>());
-  print_entry("labels", labels_of_training(summary));
+  print_entry("labels", labels_of_training(cluster.train, summary));
   print_entry("rounds", fmt::format("{}; back-offs {}, restarts {}", summary["rounds"].get<int>(),
                                     training.value("back_offs", 0), summary["restarts"].get<int>()));
   if (training.contains("test_error")) {

@@ -86,7 +86,7 @@ BOOST_AUTO_TEST_CASE(a_bad_matrix_is_refused_with_its_place_and_cause) {
 }
 
 BOOST_AUTO_TEST_CASE(a_matrix_may_be_a_table_with_or_without_names) {
-  const test::Scratch scratch;
+  const Scratch scratch;
   const Matrix expected{{0, 1}, {1, 0}};
   for (const auto* file : {"0,1\n1,0\n", ",p,q\np,0,1\nq,1,0\n"})
     BOOST_TEST((io::read_square_distances(scratch.write("d.csv", file), {}).distances == expected));

@@ -1,7 +1,6 @@
 #include "config/cluster.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cstring>
 #include <fstream>
 
@@ -12,7 +11,7 @@ constexpr std::size_t max_file_bytes = 1 << 20;
 
 void read(Section& section, Job& job) {
   section.path("output", job.output);
-  section.choice("task", job.task, {"classification", "regression"});
+  section.choice("task", job.task, task_names);
   section.integer("seed", job.seed, 0, INT64_MAX);
 }
 
@@ -24,7 +23,7 @@ void read(Section& section, Completion& completion) {
   section.flag("anchors", completion.anchors);
   section.path("references", completion.references);
   if (!completion.anchors && completion.method != CompletionMethod::descent)
-    section.refuse("anchors", R"(can only be false with method = "descent")");
+    section.refuse("anchors", R"(can only be false with method = "descent"; set that, or remove the line)");
 }
 
 void read(Section& section, Graph& graph) {
@@ -87,17 +86,18 @@ void check_name(const Section& section, const std::string& name, const std::vect
   if (name.empty()) section.refuse("name", R"(is missing; add a line such as name = "north")");
   if (name.size() > 60 || std::ranges::any_of(name, unfit) || name.front() == '.' || name.front() == '-')
     section.refuse("name", "must have at most 60 bytes, no slash or control character, and no leading dot or dash");
-  for (const auto* reserved : {"server", "console", "authority", "summary.json", "events.jsonl", "report.html"})
-    if (name == reserved) section.refuse("name", fmt::format(R"(must not be "{}"; choose another)", name));
+  if (is_reserved(name)) section.refuse("name", fmt::format(R"(must not be "{}"; choose another)", name));
   if (std::ranges::find(others, name, &Client::name) != others.end())
     section.refuse("name", fmt::format(R"("{}" is used twice; give each client its own)", name));
   if (std::ssize(others) >= max_clients)
-    section.refuse("name", fmt::format("is past the limit of {} clients", max_clients));
+    section.refuse("name",
+                   fmt::format("is past the limit of {} clients; join some sites, or remove workers", max_clients));
 }
 
 void check_distances(const Section& section, const Client& client, const Completion& completion) {
   if (!client.distances.empty() && completion.references.empty())
-    section.refuse("distances", "needs completion.references, the file of distances between the reference items");
+    section.refuse("distances",
+                   "needs completion.references; name the file of distances between the reference items there");
   if (client.is_site() && client.distances.empty() && !completion.references.empty() &&
       completion.method == CompletionMethod::descent)
     section.refuse("distances",
@@ -121,7 +121,7 @@ Client read_client(Section& section, const std::vector<Client>& others) {
   check_name(section, client.name, others);
   for (const auto* key : {"labels", "distances", "site_key"})
     if (section.has(key) && !client.is_site())
-      section.refuse(key, "needs data beside it; a client without data is a worker");
+      section.refuse(key, "is for a site, and a client without data is a worker; add its data, or remove the line");
   if (client.host.starts_with('-'))
     section.refuse("host", R"(must be a host as ssh takes it, such as "ml@north.example")");
   return client;
@@ -152,19 +152,9 @@ void read(Section& top, Cluster& cluster) {
 
 }  // namespace
 
-std::optional<Address> parse_address(std::string_view text) {
-  const auto colon = text.rfind(':');
-  if (colon == 0 || colon == std::string_view::npos) return std::nullopt;
-  Address address{std::string(text.substr(0, colon))};
-  if (address.host.starts_with('[') && address.host.ends_with(']')) address.host = text.substr(1, colon - 2);
-  const auto [end, error] = std::from_chars(text.data() + colon + 1, text.data() + text.size(), address.port);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return address;
-}
-
-std::string to_string(const Address& address) {
-  const bool v6 = address.host.find(':') != std::string::npos;
-  return fmt::format("{}:{}", v6 ? "[" + address.host + "]" : address.host, address.port);
+bool is_reserved(std::string_view name) {
+  const Names reserved{server_name, "console", "authority", "summary.json", "events.jsonl", "report.html"};
+  return std::ranges::count(reserved, name) > 0;
 }
 
 const Client& Cluster::client(std::string_view name) const {
@@ -206,7 +196,8 @@ Cluster load_cluster(const std::filesystem::path& file) {
   std::string text(max_file_bytes + 1, '\0');
   text.resize(in.read(text.data(), std::ssize(text)).gcount());
   if (!in.eof() && text.empty())
-    throw InputError("{}: {}; give the path of a cluster file", file.string(), std::strerror(errno));
+    throw InputError("cannot read {}: {}; give the path of a cluster file, or write one with `labelmesh init`",
+                     file.string(), std::strerror(errno));
   if (text.size() > max_file_bytes)
     throw InputError("{} is larger than 1 MB; give the path of a cluster file", file.string());
   return parse_cluster(text, file);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "config/address.hpp"
 #include "config/data.hpp"
 #include "config/train.hpp"
 
@@ -10,6 +11,7 @@ inline constexpr std::string_view server_name = "server";
 inline constexpr std::int64_t max_clients = 256;
 
 enum class Task { classification, regression };
+inline const Names task_names{"classification", "regression"};
 
 struct Job {
   std::filesystem::path output = "out";
@@ -51,7 +53,7 @@ struct Propagation {
 };
 
 enum class Scheme { mds, replication, uncoded, local };
-inline const std::vector<std::string_view> scheme_names{"mds", "replication", "uncoded", "local"};
+inline const Names scheme_names{"mds", "replication", "uncoded", "local"};
 
 struct Coding {
   Scheme scheme = Scheme::mds;
@@ -75,15 +77,6 @@ struct Faults {
   Seconds delay_mean{0};
 };
 
-struct Address {
-  std::string host = "127.0.0.1";
-  std::uint16_t port = 0;
-};
-
-/// Reads "host:port" or "[v6]:port".
-std::optional<Address> parse_address(std::string_view text);
-std::string to_string(const Address& address);
-
 struct Server {
   Address address;  ///< what clients dial
   Address listen;   ///< what the server binds; `address` unless stated
@@ -95,6 +88,9 @@ struct Supervision {
   std::int64_t max_restarts = 5;  ///< of one actor or process, within a minute
   Seconds checkpoint_interval{10};
 };
+
+/// Whether the name is taken among the kits or in the output folder, so that no client may have it.
+bool is_reserved(std::string_view name);
 
 enum class Start { automatic, manual };
 

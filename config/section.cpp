@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <sstream>
 
 #include <fmt/ranges.h>
 #include <toml++/toml.h>
@@ -73,6 +74,13 @@ std::optional<Number> in_range_or_auto(const Section& section, const std::string
 
 }  // namespace
 
+std::string toml_string(const std::string& text) {
+  const toml::value<std::string> value(text);
+  std::ostringstream quoted;
+  quoted << toml::toml_formatter(value, toml::format_flags::allow_unicode_strings);
+  return quoted.str();
+}
+
 std::optional<Seconds> parse_duration(std::string_view text) {
   double count = 0;
   const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), count);
@@ -91,8 +99,8 @@ std::vector<Setting> Section::parse(std::string_view text, const std::filesystem
     const toml::table top = toml::parse(text);
     State{top, "", file, settings}.visit(read);
   } catch (const toml::parse_error& error) {
-    throw InputError("{}:{}:{}: {}; the file must be TOML, saved as UTF-8", file.string(), error.source().begin.line,
-                     error.source().begin.column, error.description());
+    throw InputError("{}:{}:{}: {}; write the cluster file as TOML in UTF-8, as `labelmesh init` does", file.string(),
+                     error.source().begin.line, error.source().begin.column, error.description());
   }
   return settings;
 }
@@ -144,7 +152,7 @@ void Section::texts(const std::string& key, std::vector<std::string>& value) {
 void Section::path(const std::string& key, std::filesystem::path& value) {
   std::string stated = value;
   text(key, stated);
-  if (has(key) && stated.empty()) refuse(key, "must not be empty");
+  if (has(key) && stated.empty()) refuse(key, "is empty; give a path, or remove the line");
   if (!stated.empty()) value = (state_.file.parent_path() / stated).lexically_normal();
 }
 
@@ -211,7 +219,7 @@ void Section::named_numbers(const std::string& key, std::vector<std::pair<std::s
   state_.note(key, value);
 }
 
-std::size_t Section::choose(const std::string& key, std::size_t fallback, const std::vector<std::string_view>& names) {
+std::size_t Section::choose(const std::string& key, std::size_t fallback, const Names& names) {
   std::string stated(names[fallback]);
   text(key, stated);
   const auto found = std::ranges::find(names, stated);

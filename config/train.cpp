@@ -4,7 +4,7 @@ namespace labelmesh::config {
 namespace {
 
 void read_model(Section& section, Train& train) {
-  section.choice("model", train.model, {"mlp", "s3vm", "laprls"});
+  section.choice("model", train.model, model_names);
   if (section.has_list("hidden")) {
     section.integers("hidden", train.hidden.emplace(), 1, 4096);
     if (train.hidden->size() > 8) section.refuse("hidden", "must have at most 8 layers");
@@ -56,7 +56,8 @@ void read(Section& section, Train& train) {
   read_links(section, train);
   section.path("test", train.test);
   section.path("test_labels", train.test_labels);
-  if (train.test.empty() && !train.test_labels.empty()) section.refuse("test_labels", "needs test beside it");
+  if (train.test.empty() && !train.test_labels.empty())
+    section.refuse("test_labels", "needs train.test; name the file of test rows there");
 }
 
 }  // namespace labelmesh::config

@@ -63,9 +63,8 @@ Labelling propagate(JobContext& job, const Outcome& outcome) {
   const Matrix scores = solve(job, math::System(labelled, std::move(method)));
 
   Labelling labelling{.reached = labelled.reached()};
-  labelling.decision =
-      math::decide({kind, scores, placed.given, neighbourhood.weights, labelling.reached, outcome.class_shares,
-                    std::uint64_t(job.cluster.job.seed), job.cluster.propagation.alpha, neighbourhood.sigma > 0});
+  labelling.decision = math::decide({kind, scores, placed.given, neighbourhood.weights, labelling.reached,
+                                     outcome.class_shares, job.cluster.propagation.alpha, neighbourhood.sigma > 0});
   const bool regression = kind == math::Scores::regression;
   if (regression)
     for (const float score : scores.col(0)) labelling.values.push_back(placed.offset + placed.unit * score);

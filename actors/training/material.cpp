@@ -46,13 +46,10 @@ Material::Material(const config::Cluster& cluster, const std::string& name) : cl
 void Material::find_propagated() {
   const auto folder = cluster_.job.output / name_;
   const bool demanded = cluster_.train.labels == config::TrainingLabels::propagated;
-  // The other models learn from unlabelled rows in their own way.
-  const bool welcome =
-      cluster_.train.labels == config::TrainingLabels::automatic && cluster_.train.model == config::ModelKind::mlp;
   if (!exists(folder / "labels.csv") && demanded)
     throw InputError(R"({} is missing; start with labelmesh run, or set train.labels = "given")",
                      (folder / "labels.csv").string());
-  if (!exists(folder / "labels.csv") || !(demanded || welcome)) return;
+  if (!exists(folder / "labels.csv") || !cluster_.train.takes_propagated()) return;
   try {
     propagated_ = io::read_propagated(folder, *data_);
   } catch (const InputError& error) {
@@ -84,10 +81,8 @@ void Material::meet(std::vector<Introduction> sites, int self) {
     surveys.push_back(site.survey);
     labels.push_back(site.labels);
   }
-  model_ = {cluster_.train.model == config::ModelKind::mlp    ? "mlp"
-            : cluster_.train.model == config::ModelKind::s3vm ? "s3vm"
-                                                              : "laprls",
-            cluster_.data, io::agree_on_columns(surveys, cluster_.data)};
+  model_ = {name_of(cluster_.train.model, config::model_names), cluster_.data,
+            io::agree_on_columns(surveys, cluster_.data)};
   auto notes = model_.schema.notes;
   if (cluster_.job.task == config::Task::classification) {
     const io::Classes classes = io::agree_on_classes(labels);

@@ -6,11 +6,17 @@
 namespace labelmesh::io {
 namespace {
 
+SquareDistances square_in_array(const Array& array) {
+  array.require_numbers();
+  SquareDistances square{.distances = Matrix(array.rows(), array.columns())};
+  array.read(0, square.distances);
+  return square;
+}
+
 /// Spreadsheets, R and pandas may put the items' names above the matrix, to its left, or both. Names that are numbers
 /// look like distances, so the shape must tell them apart.
 SquareDistances square_in_table(const Table& table) {
-  Index columns = table.columns();
-  while (columns > 1 && table.name(columns - 1).empty()) --columns;
+  const Index columns = table.used_columns();
   const bool has_header = !table.layout().header.empty();
   const bool blank_corner = table.words(0).empty() && columns > 1 && table.cell(0, 0).raw.empty() && table.rows() > 1 &&
                             table.numbers()(1, 1) == 0;
@@ -77,7 +83,7 @@ SquareDistances read_square_distances(const std::filesystem::path& file, const c
   const InputFile input(file);
   SquareDistances square;
   if (Array::recognises(input))
-    square.distances = read_matrix(file);
+    square = square_in_array(Array(input));
   else
     square = square_in_table(Table(input, {.decimal_mark = options.decimal_mark, .encoding = options.encoding}));
   square.file = file.string();

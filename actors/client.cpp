@@ -62,10 +62,7 @@ class Client final : public Actor<messages::ClientActor> {
 
   void load_site() {
     try {
-      const auto key = entry_.site_key.empty()
-                           ? io::SiteKey::from_text(node_.kit.site_key, node_.kit.folder + "/site.key")
-                           : io::SiteKey::load(entry_.site_key);
-      site_.emplace(node_.cluster, entry_, key);
+      site_.emplace(node_.cluster, entry_, io::SiteKey::of(entry_, node_.kit));
     } catch (const std::exception& error) {
       log_privately(true, error.what());
       node_.finish(dynamic_cast<const InputError*>(&error) ? 2 : 1);

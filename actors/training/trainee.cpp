@@ -10,14 +10,10 @@ namespace {
 
 /// Adds the mask that grows from a seed, or with `sign` -1 takes it away.
 void add_mask(MaskedTotals& totals, const messages::MaskSeed& seed, int sign) {
-  math::Random random = io::random_from(io::pack(seed));
+  const auto mask = io::secret_words(io::pack(seed), totals.columns.words.size() + totals.targets.words.size());
+  auto next = mask.begin();
   for (auto* sum : {&totals.columns, &totals.targets})
-    for (auto& word : sum->words) word += sign * random();
-}
-
-io::SiteKey site_key_of(const config::Client& client, const io::Kit& kit) {
-  return client.site_key.empty() ? io::SiteKey::from_text(kit.site_key, kit.folder)
-                                 : io::SiteKey::load(client.site_key);
+    for (auto& word : sum->words) word += sign * *next++;
 }
 
 }  // namespace
@@ -169,7 +165,7 @@ messages::MaskSeed Trainee::seed_for(int neighbour) const {
 
 void Trainee::publish_totals() {
   // Every site has the site key, so its masks hide nothing here. Those shared with one neighbour each do, and cancel.
-  const io::SiteKey key = site_key_of(cluster_.client(name_), kit_);
+  const io::SiteKey key = io::SiteKey::of(cluster_.client(name_), kit_);
   const TrainingTotals own = material_->own_totals();
   MaskedTotals masked{key.mask(own.columns, io::any_magnitude), key.mask(own.targets, io::any_magnitude)};
   for (const int neighbour : topology_.neighbours(self_)) {
@@ -181,7 +177,7 @@ void Trainee::publish_totals() {
 }
 
 void Trainee::settle() {
-  const io::SiteKey key = site_key_of(cluster_.client(name_), kit_);
+  const io::SiteKey key = io::SiteKey::of(cluster_.client(name_), kit_);
   MaskedTotals sum;
   for (int peer = 0; peer < topology_.peers(); ++peer) {
     const auto opened = key.open(flood_.content(totals, peer));

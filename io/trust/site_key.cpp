@@ -20,6 +20,14 @@ void start_sodium() {
   if (status < 0) throw std::runtime_error("libsodium cannot start");
 }
 
+std::array<std::uint32_t, randombytes_SEEDBYTES / 4> digest_of(ByteView secret) {
+  start_sodium();
+  std::array<std::uint32_t, randombytes_SEEDBYTES / 4> digest{};
+  crypto_generichash(reinterpret_cast<std::uint8_t*>(digest.data()), sizeof digest, secret.data(), secret.size(),
+                     nullptr, 0);
+  return digest;
+}
+
 }  // namespace
 
 std::uint64_t random_number() {
@@ -28,11 +36,15 @@ std::uint64_t random_number() {
   return number;
 }
 
+std::vector<std::uint64_t> secret_words(ByteView secret, std::size_t count) {
+  std::vector<std::uint64_t> words(count);
+  randombytes_buf_deterministic(words.data(), count * sizeof(std::uint64_t),
+                                reinterpret_cast<const std::uint8_t*>(digest_of(secret).data()));
+  return words;
+}
+
 math::Random random_from(ByteView secret) {
-  start_sodium();
-  std::array<std::uint32_t, 8> digest{};
-  crypto_generichash(reinterpret_cast<std::uint8_t*>(digest.data()), sizeof digest, secret.data(), secret.size(),
-                     nullptr, 0);
+  const auto digest = digest_of(secret);
   std::seed_seq seeds(digest.begin(), digest.end());
   return math::Random(seeds);
 }
@@ -51,6 +63,10 @@ SiteKey SiteKey::generate() {
   SiteKey key;
   randombytes_buf(key.key_.data(), key.key_.size());
   return key;
+}
+
+SiteKey SiteKey::of(const config::Client& client, const Kit& kit) {
+  return client.site_key.empty() ? from_text(kit.site_key, kit.folder + "/site.key") : load(client.site_key);
 }
 
 SiteKey SiteKey::load(const std::filesystem::path& file) { return from_text(read_secret(file), file); }

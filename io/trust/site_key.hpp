@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "io/bytes.hpp"
+#include "io/trust/kit.hpp"
 #include "math/random.hpp"
 
 namespace labelmesh::io {
@@ -12,7 +13,10 @@ namespace labelmesh::io {
 /// Fresh randomness from the operating system.
 std::uint64_t random_number();
 
-/// A generator that cannot be guessed without `secret`.
+/// Words that cannot be guessed without `secret`, even from others of them.
+std::vector<std::uint64_t> secret_words(ByteView secret, std::size_t count);
+
+/// A generator whose start cannot be guessed without `secret`. Its draws give it away, so they must stay secret too.
 math::Random random_from(ByteView secret);
 
 /// How numbers become integers, so that masked sums are exact: `limbs` integers of 52 bits each, of which the last
@@ -41,7 +45,8 @@ class SiteKey {
  public:
   static SiteKey generate();
 
-  /// Throws an InputError if the file does not hold a key.
+  /// The key that the client's entry names, or else that of its kit. Throws an InputError if it is not a key.
+  static SiteKey of(const config::Client& client, const Kit& kit);
   static SiteKey load(const std::filesystem::path& file);
   static SiteKey from_text(std::string_view text, const std::filesystem::path& origin);
   std::string text() const;

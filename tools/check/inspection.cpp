@@ -15,10 +15,8 @@ Inspection inspect_client(const config::Cluster& cluster, const config::Client& 
   Inspection found{.memory = actors::memory_available()};
   if (!client.is_site()) return found;
   found.findings.examine("keys", [&] {
-    if (!client.site_key.empty())
-      found.key_tag = io::SiteKey::load(client.site_key).tag(0);
-    else if (!kit_site_key.empty())
-      found.key_tag = io::SiteKey::from_text(kit_site_key, "site.key").tag(0);
+    if (!client.site_key.empty() || !kit_site_key.empty())
+      found.key_tag = io::SiteKey::of(client, {.folder = cluster.kits / client.name, .site_key = kit_site_key}).tag(0);
     return "";
   });
   found.has_rows = found.findings.examine("data", [&] {

@@ -16,6 +16,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 from shapes import CASES
 from trial import Trial
 
@@ -81,20 +82,31 @@ def over_link(trial: Trial, settings: str, link: tuple[float, float] | None, job
     return json.loads((trial.folder / "out" / (".plan" if job == "plan" else "") / "summary.json").read_text())
 
 
+def compare(trial: Trial, settings: str, link: tuple[float, float] | None, repeats: int) -> list[str]:
+    """Each scheme's median time, from runs in turn, and then what each of three plans recommended."""
+
+    def seconds(scheme: str) -> float:
+        return over_link(trial, f'{settings}[coding]\nscheme = "{scheme}"\n', link, "run")["seconds"]["propagation"]
+
+    medians = np.median([[seconds(scheme) for scheme in SCHEMES] for _ in range(repeats)], axis=0)
+    recommended = {over_link(trial, settings, link, "plan")["fastest"]["scheme"] for _ in range(3)}
+    return [*(f"{median:.2f}" for median in medians), " or ".join(sorted(recommended))]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", type=Path)
     parser.add_argument("data", type=Path)
+    parser.add_argument("--repeats", type=int, default=5)
     options = parser.parse_args()
     print(f"| graph | link | {' | '.join(SCHEMES)} | plan recommends |\n" + "| --- " * 7 + "|")
     for graph, (case, settings) in GRAPHS.items():
         with tempfile.TemporaryDirectory() as folder:
             trial = Trial(options.program.resolve(), Path(folder), *CASES[case](options.data))
             for name, link in LINKS.items():
-                runs = [over_link(trial, f'{settings}[coding]\nscheme = "{s}"\n', link, "run") for s in SCHEMES]
-                cells = [f"{run['seconds']['propagation']:.2f}" for run in runs]
-                fastest = over_link(trial, settings, link, "plan")["fastest"]["scheme"]
-                print(f"| {graph} | {name} | {' | '.join(cells)} | {fastest} |", flush=True)
+                print(
+                    f"| {graph} | {name} | {' | '.join(compare(trial, settings, link, options.repeats))} |", flush=True
+                )
 
 
 if __name__ == "__main__":

@@ -2,14 +2,16 @@
 """How labelmesh copes with stragglers, uses more machines, and how long its other commands take."""
 
 import argparse
+import itertools
 import json
+import math
 import os
 import signal
 import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import datasets
@@ -45,24 +47,48 @@ def stopped_client(trial: Trial) -> None:
     print(f"undisturbed {a:.2f} s, one client stopped {b:.2f} s: {b / a:.2f}x, with {100 * same:.3f}% equal labels")
 
 
-def pinned_workers(trial: Trial) -> None:
-    """The neighbour search on one worker and on two, each pinned to a core."""
+def with_pinned_workers(trial: Trial, worker_lines: Sequence[str], tables: str = "") -> None:
+    """Runs the job with a worker for each of these lines. Each is pinned to a core, in turn."""
+    entries = (
+        f'[[client]]\nname = "w{w}"\nstart = "manual"\nthreads = 1\n{line}\n' for w, line in enumerate(worker_lines)
+    )
+    trial.configure(tables + "".join(entries))
+    subprocess.run([trial.program, "provision", trial.file], check=True, stdout=subprocess.DEVNULL)
+    node = [str(trial.program), "node", str(trial.file)]
+    workers = [
+        subprocess.Popen(["taskset", "-c", str(core), *node, f"w{w}"], stderr=subprocess.DEVNULL)
+        for w, core in zip(range(len(worker_lines)), itertools.cycle(sorted(os.sched_getaffinity(0))))
+    ]
+    trial.run(allowed=[0, 1] if "max_rounds" in tables else [0])
+    for worker in workers:
+        worker.wait()
+
+
+def shared_search(trial: Trial) -> None:
+    """The neighbour search on one worker and on two."""
 
     def search_seconds(count: int) -> float:
-        trial.configure("".join(f'[[client]]\nname = "w{w}"\nstart = "manual"\nthreads = 1\n' for w in range(count)))
-        subprocess.run([trial.program, "provision", trial.file], check=True, stdout=subprocess.DEVNULL)
-        node = [str(trial.program), "node", str(trial.file)]
-        workers = [
-            subprocess.Popen(["taskset", "-c", str(core), *node, f"w{w}"], stderr=subprocess.DEVNULL)
-            for w, core in enumerate(sorted(os.sched_getaffinity(0))[:count])
-        ]
-        trial.run()
-        for worker in workers:
-            worker.wait()
+        with_pinned_workers(trial, [""] * count)
         return float(trial.summary()["graph"]["search_seconds"])
 
-    one, two = np.median([[search_seconds(1), search_seconds(2)] for _ in range(3)], axis=0)
+    one, two = np.median([[search_seconds(1), search_seconds(2)] for _ in range(5)], axis=0)
     print(f"search of {len(trial.rows):,} rows: one worker {one:.2f} s, two {two:.2f} s: {one / two:.2f}x")
+
+
+def slow_worker(trial: Trial) -> None:
+    """Rounds on a dense graph with a worker of half the speed, before and after its share is sized to that."""
+    tables = '[graph]\nkind = "dense"\n[propagation]\nsolver = "descent"\ntolerance = 0\nmax_rounds = 100\n'
+    for count in (2, 4):
+        with_pinned_workers(trial, ["slowdown = 2", *[""] * (count - 1)], tables)
+        encodings = [event for event in trial.events("encoded") if event["n"] == count]
+        for encoding, end in zip(encodings, [*(later["time"] for later in encodings[1:]), math.inf], strict=True):
+            rounds = [event for event in trial.events("round") if encoding["time"] < event["time"] < end][1:]
+            counted = statistics.mean(any(reply["node"] == "w0" for reply in event["first"]) for event in rounds)
+            print(
+                f"k = {encoding['k']} of {count}, rows {[holder['rows'] for holder in encoding['holders']]}: "
+                f"{len(rounds)} rounds of {1000 * statistics.median(event['seconds'] for event in rounds):.1f} ms, "
+                f"and the slow worker's reply counted in {counted:.0%}"
+            )
 
 
 def planned_k(trial: Trial) -> None:
@@ -110,7 +136,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", type=Path)
     parser.add_argument("data", type=Path)
-    parser.add_argument("parts", nargs="*", help="of stopped, workers, k, commands; all by default")
+    parser.add_argument("parts", nargs="*", help="of stopped, workers, slow, k, commands; all by default")
     options = parser.parse_args()
     program = options.program.resolve()
 
@@ -120,7 +146,8 @@ def main() -> None:
 
     parts: dict[str, Callable[[Path], None]] = {
         "stopped": lambda folder: stopped_client(Trial(program, folder, *CASES["mnist"](options.data))),
-        "workers": lambda folder: pinned_workers(Trial(program, folder, *CASES["mnist1m"](options.data))),
+        "workers": lambda folder: shared_search(Trial(program, folder, *CASES["mnist1m"](options.data))),
+        "slow": lambda folder: slow_worker(Trial(program, folder, *CASES["mnist01"](options.data))),
         "k": lambda folder: planned_k(small(folder)),
         "commands": lambda folder: other_commands(program, options.data, folder),
     }

@@ -49,8 +49,7 @@ struct JobView {
   std::string scheme;  ///< once shares are laid out
   std::int64_t n = 0;
   std::int64_t k = 0;
-  std::int64_t rounds = 0;  ///< of all stages
-  double tolerance = NAN;   ///< the residual that will end the stage
+  double tolerance = NAN;  ///< the residual that will end the stage
 };
 
 struct StageView {

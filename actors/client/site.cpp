@@ -85,7 +85,7 @@ messages::Pact Site::answer(const messages::Conclude& request) const {
     for (const std::string& note : agreement.schema.notes) log_privately(false, "note: " + note);
   } else {
     if (std::ssize(request.total.nonces) != agreement.sites)
-      throw std::runtime_error("a total lacks the part of a site");
+      throw std::runtime_error("a total lacks the part of a site; list the same sites in every cluster file");
     agreement.settle(key_.unmask(request.total), cluster_);
   }
   return {key_.seal(io::pack(agreement)), agreement.step == Step::complete};
@@ -95,7 +95,8 @@ messages::Positions Site::answer(const messages::Locate& request) {
   const Agreement agreement = open(request.pact);
   // An earlier basis is one that the server could compute too, and would show it features.
   if (agreement.step != Step::complete || agreement.for_curve)
-    throw std::runtime_error("the anchors are not agreed yet");
+    throw std::runtime_error(
+        "the server asked for coordinates before the anchors were agreed; check that it runs an unchanged labelmesh");
   sample_.resize(0, 0);
   sample_for_.clear();
   messages::Positions positions = distances_ ? locate(*distances_, agreement, cluster_.completion)
@@ -108,7 +109,9 @@ messages::Positions Site::answer(const messages::Locate& request) {
 
 messages::RankCurve Site::answer(const messages::MeasureRanks& request) {
   const Agreement agreement = open(request.pact);
-  if (agreement.step != Step::complete) throw std::runtime_error("the axes are not agreed yet");
+  if (agreement.step != Step::complete)
+    throw std::runtime_error(
+        "the server asked for ranks before the axes were agreed; check that it runs an unchanged labelmesh");
   if (distances_) return {{}, agreement.basis.cols()};
   // Other rows than those that the axes were taken from.
   Matrix rows =

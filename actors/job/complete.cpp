@@ -51,7 +51,10 @@ Completion complete(JobContext& job, const messages::Pact& pact) {
   for (std::size_t site = 0; site < all.size(); ++site) {
     if (!is_sound(all[site], rank, job.cluster.job.task) ||
         (by_descent && !is_sound(all[site].distances, all[site].coordinates)))
-      throw std::runtime_error(fmt::format("site {} sent positions that do not fit the others'", job.sites[site]));
+      throw std::runtime_error(
+          fmt::format("site {} sent positions that do not fit the others'; install the same labelmesh and cluster file "
+                      "on all hosts",
+                      job.sites[site]));
     if (!is_finite(all[site]))
       throw InputError("site {} has a row too far from all others to measure; look for a huge number in its data",
                        job.sites[site]);

@@ -97,11 +97,12 @@ io::Json forecasts(const math::RoundModel& model, const Probe& uncoded, double r
   return options;
 }
 
-void plan_coding(JobContext& job, const std::shared_ptr<const math::Encodable>& graph, Index columns) {
+void plan_coding(JobContext& job, const std::shared_ptr<const math::Graph>& graph, Index columns) {
   math::Random random(job.cluster.job.seed);
   Matrix x = math::gaussian(graph->size(), columns, random);
   math::round_to_narrow(x);
-  const double rounds = job.cluster.propagation.solver == config::Solver::cg ? 15 : 1000;
+  const double by_cg = graph->stored() ? 15 : 40;
+  const double rounds = job.cluster.propagation.solver == config::Solver::cg ? by_cg : 1000;
   job.summary["assumed_rounds"] = rounds;
 
   io::Json options = io::Json::array();

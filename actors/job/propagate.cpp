@@ -34,14 +34,17 @@ Matrix solve(JobContext& job, const math::System& system) {
                                     : math::conjugate_gradients(system, products, options);
 
   job.summary.update({{"rounds", solution.rounds}, {"residual", solution.error}, {"coding", products.coding()}});
+  // Conjugate gradients fail only where weights lie further apart than single precision can tell.
+  const char* wider = R"(parts of the dense graph are barely linked, so raise graph.sigma, or set graph.kind = "knn")";
+  const bool barely_linked = !descent && !system.graph()->stored() && !settings.max_rounds;
   if (!std::isfinite(solution.error))
-    throw Unconverged("diverged", fmt::format("the scores diverged in round {}; lower propagation.step, or remove it",
-                                              solution.rounds));
+    throw Unconverged("diverged", fmt::format("the scores diverged in round {}; {}", solution.rounds,
+                                              descent ? "lower propagation.step, or remove it" : wider));
   if (!solution.converged)
-    throw Unconverged("out of rounds",
-                      fmt::format("the scores have not settled after {} rounds (error {:.2g}, wanted {:.2g}); "
-                                  "raise propagation.max_rounds",
-                                  solution.rounds, solution.error, options.tolerance));
+    throw Unconverged(
+        "out of rounds",
+        fmt::format("the scores have not settled after {} rounds (error {:.2g}, wanted {:.2g}); {}", solution.rounds,
+                    solution.error, options.tolerance, barely_linked ? wider : "raise propagation.max_rounds"));
   return std::move(solution.scores);
 }
 

@@ -175,7 +175,6 @@ void Observer::on_round(const io::Json& event) {
     round.value = number_in(event, residual ? "residual" : "objective", NAN);
   }
   view_.job.tolerance = number_in(event, "tolerance", NAN);
-  ++view_.job.rounds;
 
   if (const auto first = event.find("first"); first != event.end()) {
     round.k = view_.job.k;

@@ -18,8 +18,8 @@ constexpr float overshoot = 1.3F;
 constexpr double coarse_weight = 0.7;
 
 /// The residual of a dense graph carries the rounding errors of its products, which a mode of eigenvalue λ magnifies
-/// by 1 / λ. This share of the degree is added to the leak, and bounds that.
-constexpr double dense_least_leak = 1e-4;
+/// by 1 / λ. A leak of this share of the degree bounds that.
+constexpr double dense_least_leak = 1e-2;
 
 /// A Laplacian with leaks: (A x)ᵢ = leakᵢ xᵢ + Σ wᵢⱼ (xᵢ − xⱼ). Groups of its nodes form one again.
 struct LeakyGraph {

@@ -29,6 +29,9 @@ Action monitor_command(CLI::App& command);
 
 void add_cluster_file(CLI::App& command, std::filesystem::path& file);
 
+/// --server.
+CLI::Option* add_server_address(CLI::App& command, std::optional<config::Address>& address);
+
 /// --paused and --stay.
 void add_standing_options(CLI::App& command, actors::Launch& launch);
 

@@ -49,7 +49,7 @@ Action monitor_command(CLI::App& command) {
   struct Options {
     std::filesystem::path file;
     std::vector<std::string> commands;
-    std::string server;
+    std::optional<config::Address> server;
     double patience = ConsoleOptions().patience.count();
     bool json = false;
   };
@@ -61,15 +61,11 @@ Action monitor_command(CLI::App& command) {
   command.add_option("--timeout", options->patience, "Seconds to wait for the server")
       ->check(CLI::Range(0.1, 86400.0).description(""))
       ->capture_default_str();
-  command.add_option("--server", options->server, "HOST:PORT, in place of the cluster file's");
+  add_server_address(command, options->server);
 
   return [options]() -> int {
     auto cluster = config::load_cluster(options->file);
-    if (!options->server.empty()) {
-      const auto address = config::parse_address(options->server);
-      if (!address) throw InputError("--server must be a host and a port, such as hub.example:4710");
-      cluster.server.address = *address;
-    }
+    if (options->server) cluster.server.address = *options->server;
     std::setlocale(LC_CTYPE, "C.UTF-8");
     const actors::Seconds patience(options->patience);
     static auto* const line = new actors::ConsoleLine(cluster, await_console_kit(cluster, patience));

@@ -10,7 +10,7 @@ Action node_command(CLI::App& command) {
     std::filesystem::path file;
     std::string name;
     std::string job = "run";
-    std::string server;
+    std::optional<config::Address> server;
     bool briefed = false;
     actors::Launch launch;
   };
@@ -21,8 +21,7 @@ Action node_command(CLI::App& command) {
       ->check(CLI::IsMember(job_names))
       ->envname("LABELMESH_JOB")
       ->capture_default_str();
-  command.add_option("--server", options->server, "HOST:PORT, in place of the cluster file's")
-      ->envname("LABELMESH_SERVER");
+  add_server_address(command, options->server)->envname("LABELMESH_SERVER");
   add_standing_options(command, options->launch);
   command.add_flag("--wait", options->launch.waits, "As a client, wait for the server however long it is away");
   // The launcher sets these.
@@ -39,11 +38,7 @@ Action node_command(CLI::App& command) {
     config::Cluster& cluster = known.cluster;
     if (options->briefed) die_with_input();
     if (!options->launch.run.empty()) start_pulse(cluster.supervision, options->briefed);
-    if (!options->server.empty()) {
-      const auto address = config::parse_address(options->server);
-      if (!address) throw InputError("--server must be a host and a port, such as hub.example:4710");
-      cluster.server.address = cluster.server.listen = *address;
-    }
+    if (options->server) cluster.server.address = cluster.server.listen = *options->server;
     if (options->name != config::server_name) cluster.client(options->name);
     options->launch.job = actors::JobKind(std::ranges::find(job_names, options->job) - job_names.begin());
     // Nodes that all run on this host can make their own kits.

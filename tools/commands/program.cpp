@@ -54,6 +54,14 @@ void add_cluster_file(CLI::App& command, std::filesystem::path& file) {
   command.add_option("CLUSTER", file, "The cluster file")->required()->type_name("");
 }
 
+CLI::Option* add_server_address(CLI::App& command, std::optional<config::Address>& address) {
+  const auto take = [&address](const std::string& text) {
+    address = config::parse_address(text);
+    if (!address) throw InputError("--server must be a host and a port, such as hub.example:4710");
+  };
+  return command.add_option_function<std::string>("--server", take, "HOST:PORT, in place of the cluster file's");
+}
+
 void add_standing_options(CLI::App& command, actors::Launch& launch) {
   command.add_flag("--paused", launch.paused, "Wait until a console resumes the job")->envname("LABELMESH_PAUSED");
   command.add_flag("--stay", launch.stay, "Keep the cluster up when the job has ended")->envname("LABELMESH_STAY");

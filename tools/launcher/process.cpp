@@ -16,7 +16,7 @@ namespace {
 std::pair<io::Descriptor, io::Descriptor> make_pipe() {
   int ends[2];
   if (pipe2(ends, O_CLOEXEC) != 0)
-    throw std::system_error(errno, std::generic_category(), "cannot make a pipe; raise `ulimit -n`");
+    throw std::runtime_error(fmt::format("cannot make a pipe: {}; raise `ulimit -n`", std::strerror(errno)));
   return {io::Descriptor(ends[0]), io::Descriptor(ends[1])};
 }
 
@@ -44,7 +44,9 @@ Process::Process(const Command& command, OnLine on_output, OnLine on_error) {
   auto error = make_pipe();
   const pid_t parent = getpid();
   pid_ = fork();
-  if (pid_ < 0) throw std::system_error(errno, std::generic_category(), "cannot start a process");
+  if (pid_ < 0)
+    throw std::runtime_error(
+        fmt::format("cannot start a process: {}; raise `ulimit -u`, or free memory", std::strerror(errno)));
   if (pid_ == 0) {
     dup2(input.first.get(), STDIN_FILENO);
     dup2(output.second.get(), STDOUT_FILENO);

@@ -31,32 +31,49 @@ Array::Layout idx_layout(const InputFile& file) {
   return layout;
 }
 
+/// Reads the value of 'descr' at the start of `text`: a string such as '<f4', or a list of fields.
+void read_cell_type(const InputFile& file, std::string_view text, Array::Layout& layout) {
+  if (text.starts_with('['))
+    throw InputError("{} holds records with named fields; save it as a table, with pandas.DataFrame(array).to_csv",
+                     file.name());
+  if (text.starts_with('u')) text.remove_prefix(1);  // a string of Python 2
+  if (!text.starts_with('\'') && !text.starts_with('"')) refuse_header(file);
+  const auto type = text.substr(1, text.find(text[0], 1) - 1);
+  const auto letter = type.find_first_not_of("<>=|");
+  if (letter > 1) refuse_header(file);
+  layout.big_endian = type[0] == '>';
+  layout.kind = type[letter];
+  int size = 0;
+  std::from_chars(type.data() + letter + 1, type.data() + type.size(), size);
+  layout.bytes = Index{size} * (layout.kind == 'U' ? 4 : 1);
+  // A float of 16 bytes is laid out differently on each kind of machine, and the file does not say on which.
+  const bool number = std::string_view("biuf").find(layout.kind) != std::string_view::npos &&
+                      (size == 2 || size == 4 || size == 8 || (size == 1 && layout.kind != 'f'));
+  if (!number && !((layout.kind == 'S' || layout.kind == 'U') && size > 0))
+    throw InputError("{} holds {}, which cannot be read; save it with .astype(float), or labels with .astype(str)",
+                     file.name(), layout.kind == 'O' ? "Python objects" : "cells of type " + quote(type));
+}
+
 /// The header is a Python dictionary, such as {'descr': '<f4', 'fortran_order': False, 'shape': (3, 2), }.
 Array::Layout npy_layout(const InputFile& file) {
-  const std::size_t length_bytes = header_number(file, 6, 1, false) == 1 ? 2 : 4;
+  const Index version = header_number(file, 6, 1, false);
+  if (version < 1 || version > 3)
+    throw InputError("{} is a .npy file of version {}, and only 1 to 3 can be read; save it in one of those, or as CSV",
+                     file.name(), version);
+  const std::size_t length_bytes = version == 1 ? 2 : 4;
   Array::Layout layout{.start = 8 + length_bytes + header_number(file, 8, length_bytes, false)};
   if (layout.start > file.content().size()) refuse_header(file);
   const auto header = file.content().substr(0, layout.start);
   const auto after = [&](std::string_view key) {
-    const auto colon = header.find(':', header.find(key));
-    if (colon == std::string_view::npos) refuse_header(file);
-    return trim(header.substr(colon + 1));
+    const auto value = header.find_first_not_of(": \t\r\n", header.find(':', header.find(key)));
+    if (value == std::string_view::npos) refuse_header(file);
+    return header.substr(value);
   };
 
-  const auto type = after("descr");
-  if (type.size() < 5) refuse_header(file);
-  layout.big_endian = type[1] == '>';
-  layout.kind = type[2];
-  int size = 0;
-  std::from_chars(type.data() + 3, type.data() + type.size(), size);
-  layout.bytes = Index{size} * (layout.kind == 'U' ? 4 : 1);
-  const bool number = std::string_view("biuf").find(layout.kind) != std::string_view::npos &&
-                      (size == 2 || size == 4 || size == 8 || (size == 1 && layout.kind != 'f'));
-  if (type[0] == '[' || !(number || ((layout.kind == 'S' || layout.kind == 'U') && size > 0)))
-    throw InputError("{} holds {}; save it with .astype(float), or labels with .astype(str)", file.name(),
-                     layout.kind == 'O' ? "Python objects" : "neither plain numbers nor text");
-
-  layout.fortran = after("fortran_order").starts_with("True");
+  read_cell_type(file, after("descr"), layout);
+  const auto order = after("fortran_order");
+  layout.fortran = order.starts_with("True");
+  if (!layout.fortran && !order.starts_with("False")) refuse_header(file);
   auto shape = after("shape");
   shape = shape.substr(0, shape.find(')'));
   for (std::size_t at = 0; (at = shape.find_first_of("-0123456789", at)) != std::string_view::npos;) {

@@ -1,6 +1,7 @@
 #include "io/data/input_file.hpp"
 
 #include <cstring>
+#include <span>
 
 #include <fcntl.h>
 #include <iconv.h>
@@ -15,6 +16,26 @@
 #include "io/files.hpp"
 
 namespace labelmesh::io {
+namespace {
+
+/// Bytes whose number is not known in advance. realloc moves the pages of a large block without copying them.
+struct GrowingBytes {
+  std::unique_ptr<char, void (*)(void*)> block{nullptr, std::free};
+  std::size_t size = 0;
+
+  /// Where the next bytes of this file go.
+  std::span<char> room(const std::string& file) {
+    constexpr std::size_t step = 1 << 22;
+    const std::size_t more = step - size % step;
+    char* old = block.release();
+    auto* grown = static_cast<char*>(std::realloc(old, size + more));
+    block.reset(grown ? grown : old);
+    if (!grown) refuse_for_memory(file);
+    return {grown + size, more};
+  }
+};
+
+}  // namespace
 
 void refuse_for_memory(const std::string& file) {
   throw InputError("{} does not fit in the memory that this process may use; allow more, or use fewer rows or columns",
@@ -22,22 +43,17 @@ void refuse_for_memory(const std::string& file) {
 }
 
 InputFile::InputFile(const std::filesystem::path& file) : name_(file.string()) {
-  Descriptor in(open(file.c_str(), O_RDONLY | O_CLOEXEC));
+  const Descriptor in(open(file.c_str(), O_RDONLY | O_CLOEXEC));
   struct stat status {};
   if (!in || fstat(in.get(), &status) != 0)
-    throw InputError("cannot read {}: {}; check the path", name_, std::strerror(errno));
+    throw InputError("cannot read {}: {}; check the path and the permissions", name_, std::strerror(errno));
   if (!S_ISREG(status.st_mode) && !S_ISFIFO(status.st_mode))
     throw InputError("{} is not a file; give the path of a CSV, .npy or IDX file", name_);
-  char start[2] = {};
-  if (pread(in.get(), start, 2, 0) != 2 || std::string_view(start, 2) == "\x1f\x8b") {
-    unpack(in.release());
-    return;
-  }
-  size_ = status.st_size;
-  void* mapped = mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, in.get(), 0);
-  if (mapped == MAP_FAILED && errno == ENOMEM) refuse_for_memory(name_);
-  if (mapped == MAP_FAILED) throw InputError("cannot read {}: {}; copy it to a disk", name_, std::strerror(errno));
-  bytes_.reset(static_cast<char*>(mapped), [size = size_](char* bytes) { munmap(bytes, size); });
+  if (S_ISREG(status.st_mode) && status.st_size > 0)
+    map(in.get(), status.st_size);
+  else
+    drain(in.get());
+  if (content().starts_with("\x1f\x8b")) unpack();
 }
 
 InputFile::InputFile(std::string name, std::string content) : name_(std::move(name)), size_(content.size()) {
@@ -50,7 +66,8 @@ InputFile InputFile::decoded(std::string encoding) const {
   if (encoding == "UTF-8" || content().starts_with("\ufeff")) return *this;
   iconv_t converter = iconv_open("UTF-8", encoding.c_str());
   if (reinterpret_cast<std::intptr_t>(converter) == -1)
-    throw InputError("{}: the encoding {} is not known; use a name that iconv -l lists", name_, quote(encoding));
+    throw InputError("{}: the encoding {} is not known; set encoding under [data] to a name that `iconv -l` lists",
+                     name_, quote(encoding));
   const std::unique_ptr<void, int (*)(iconv_t)> owner(converter, iconv_close);
   std::string text(3 * size_, '\0');
   char* from = const_cast<char*>(bytes_.get());
@@ -64,28 +81,55 @@ InputFile InputFile::decoded(std::string encoding) const {
   return {name_, std::move(text)};
 }
 
-// zlib passes other bytes through, so this reads pipes too.
-void InputFile::unpack(int descriptor) {
-  const std::unique_ptr<gzFile_s, int (*)(gzFile)> in(gzdopen(descriptor, "rb"), gzclose);
-  if (!in) refuse_for_memory(name_);
-  constexpr unsigned step = 1 << 22;
-  gzbuffer(in.get(), 1 << 17);
-  // realloc moves the pages of a large block without copying them.
-  std::unique_ptr<char, void (*)(void*)> buffer(nullptr, std::free);
-  for (int count = step; count == step; size_ += std::max(count, 0)) {
-    if (size_ > limits::unpacked_bytes && !gzdirect(in.get()) && size_ > limits::unpacked_ratio * gzoffset(in.get()))
+void InputFile::map(int descriptor, std::size_t size) {
+  void* mapped = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+  if (mapped == MAP_FAILED && errno == ENOMEM) refuse_for_memory(name_);
+  if (mapped == MAP_FAILED) throw InputError("cannot read {}: {}; copy it to a disk", name_, std::strerror(errno));
+  bytes_.reset(static_cast<char*>(mapped), [size](char* bytes) { munmap(bytes, size); });
+  size_ = size;
+}
+
+void InputFile::drain(int descriptor) {
+  GrowingBytes all;
+  for (ssize_t count = 1; count > 0; all.size += count) {
+    const auto room = all.room(name_);
+    count = read(descriptor, room.data(), room.size());
+    if (count < 0) throw InputError("cannot read {}: {}; copy it to a disk", name_, std::strerror(errno));
+  }
+  bytes_ = std::move(all.block);
+  size_ = all.size;
+}
+
+// Not gzread, which drops without a word all that follows a member unless it starts as another does.
+void InputFile::unpack() {
+  z_stream stream{};
+  if (inflateInit2(&stream, 16 + MAX_WBITS) != Z_OK) refuse_for_memory(name_);
+  const std::unique_ptr<z_stream, int (*)(z_stream*)> owner(&stream, inflateEnd);
+  GrowingBytes all;
+  for (std::string_view rest = content();;) {
+    const auto room = all.room(name_);
+    const std::size_t offered = std::min<std::size_t>(rest.size(), 1 << 30);
+    stream.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(rest.data()));
+    stream.avail_in = offered;
+    stream.next_out = reinterpret_cast<Bytef*>(room.data());
+    stream.avail_out = room.size();
+    const int result = inflate(&stream, Z_NO_FLUSH);
+    rest.remove_prefix(offered - stream.avail_in);
+    all.size += room.size() - stream.avail_out;
+    if (result == Z_MEM_ERROR) refuse_for_memory(name_);
+    if (result != Z_OK && result != Z_STREAM_END)
+      throw InputError("{} is a damaged or incomplete gzip file, near byte {} of {}; copy or pack it again", name_,
+                       size_ - rest.size(), size_);
+    if (all.size > limits::unpacked_bytes && all.size > limits::unpacked_ratio * size_)
       throw InputError("{} unpacks to more than {} MB and {} times its size, which is the limit; unpack it first",
                        name_, limits::unpacked_bytes / 1'000'000, limits::unpacked_ratio);
-    char* old = buffer.release();
-    auto* grown = static_cast<char*>(std::realloc(old, size_ + step));
-    buffer.reset(grown ? grown : old);
-    if (!grown) refuse_for_memory(name_);
-    count = gzread(in.get(), grown + size_, step);
+    if (result != Z_STREAM_END) continue;
+    // Zeros may pad the last member to a whole block.
+    if (rest.find_first_not_of('\0') == std::string_view::npos) break;
+    inflateReset(&stream);
   }
-  int error = Z_OK;
-  gzerror(in.get(), &error);
-  if (error != Z_OK) throw InputError("{} is a damaged or incomplete gzip file; copy it again", name_);
-  bytes_ = std::move(buffer);
+  bytes_ = std::move(all.block);
+  size_ = all.size;
 }
 
 }  // namespace labelmesh::io

@@ -24,7 +24,9 @@ class InputFile {
   InputFile decoded(std::string encoding) const;
 
  private:
-  void unpack(int descriptor);
+  void map(int descriptor, std::size_t size);
+  void drain(int descriptor);
+  void unpack();
 
   std::string name_;
   std::shared_ptr<const char> bytes_;

@@ -16,7 +16,9 @@ constexpr std::array<std::string_view, 3> role_names{"server", "client", "consol
 constexpr long day = 24L * 3600;
 
 void require_openssl(bool done) {
-  if (!done) throw std::runtime_error("cannot make a certificate: " + openssl_error());
+  if (!done)
+    throw std::runtime_error(fmt::format(
+        "cannot make a certificate: {}; check that this host's openssl.cnf allows Ed25519", openssl_error()));
 }
 
 template <class Write>
@@ -94,7 +96,9 @@ PrivateKey parse_key(std::string_view pem) {
 
 Identity identity_of(const X509& certificate) {
   const auto* role = std::ranges::find(role_names, subject_field(certificate, NID_organizationalUnitName));
-  if (role == role_names.end()) throw std::runtime_error("the certificate is not that of a node or a console");
+  if (role == role_names.end())
+    throw std::runtime_error(
+        "the certificate is not that of a node or a console; use a kit that `labelmesh provision` made for one");
   std::uint64_t serial = 0;
   ASN1_INTEGER_get_uint64(&serial, X509_get0_serialNumber(&certificate));
   return {Role(role - role_names.begin()), subject_field(certificate, NID_commonName), fmt::format("{:016x}", serial)};

@@ -64,6 +64,12 @@ OpenKit verify_kit(const Kit& kit) {
           "is not the private key of the certificate beside it");
   require(X509_verify(certificate.get(), X509_get0_pubkey(authority.get())) == 1, "certificate.pem",
           "is from another cluster than the authority.pem beside it");
+  // No certificate outlasts its authority, however recently it was renewed.
+  if (X509_cmp_current_time(X509_get0_notAfter(authority.get())) <= 0)
+    throw InputError(
+        "{} has expired by this host's clock; if that is right, remove all kits, provision again and hand the new "
+        "ones out",
+        (std::filesystem::path(kit.folder) / "authority.pem").string());
   require(X509_cmp_current_time(X509_get0_notBefore(certificate.get())) < 0 &&
               X509_cmp_current_time(X509_get0_notAfter(certificate.get())) > 0,
           "certificate.pem", "is not valid at this host's time, so check its clock first");

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "config/node_part.hpp"
+#include "io/data/text.hpp"
 #include "io/trust/authority.hpp"
 #include "io/trust/kit.hpp"
 #include "io/trust/site_key.hpp"
@@ -73,7 +74,7 @@ class Provisioner {
     const auto plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-' || c >= 0x80; };
     const Holder* known = find(name);
     if (name.empty() || name.size() > 60 || name.front() == '-' || !std::ranges::all_of(name, plain) ||
-        name == "authority" || (known && known->role != Role::console))
+        !is_utf8(name) || name == "authority" || (known && known->role != Role::console))
       throw InputError(R"("{}" cannot name a console; use up to 60 letters, digits and dashes, and no node's name)",
                        name);
     if (!known) holders_.push_back({Role::console, name, false});

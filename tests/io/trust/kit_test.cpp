@@ -2,6 +2,8 @@
 
 #include <thread>
 
+#include <openssl/pem.h>
+
 #include "io/files.hpp"
 #include "io/trust/site_key.hpp"
 #include "tests/support/checks.hpp"
@@ -123,6 +125,22 @@ BOOST_AUTO_TEST_CASE(a_damaged_or_exposed_file_is_named_and_renewal_mends_it) {
     permissions(folder / "north" / secret, perms::others_read, std::filesystem::perm_options::add);
     BOOST_TEST(contains(input_error([&] { kit("north"); }), "chmod 600 " + (folder / "north" / secret).string()));
   }
+}
+
+BOOST_AUTO_TEST_CASE(a_fresh_certificate_is_of_no_use_once_its_authority_has_expired) {
+  io::provision(cluster());
+  const io::Credential authority = io::read_credential(folder / "authority");
+  const auto aged = io::parse_certificate(authority.certificate);
+  X509_gmtime_adj(X509_getm_notAfter(aged.get()), -60);
+  X509_sign(aged.get(), io::parse_key(authority.key).get(), nullptr);
+  PEM_write_bio_X509(std::shared_ptr<BIO>(BIO_new_file((folder / "spare/authority.pem").c_str(), "w"), BIO_free).get(),
+                     aged.get());
+  BOOST_TEST(contains(input_error([&] { serial("spare"); }), "spare/authority.pem has expired"));
+}
+
+BOOST_AUTO_TEST_CASE(a_name_that_no_certificate_can_hold_is_refused) {
+  BOOST_TEST(
+      contains(input_error([&] { io::provision(cluster(), {.consoles = {"caf\xe9"}}); }), "cannot name a console"));
 }
 
 BOOST_AUTO_TEST_CASE(provisioning_at_once_makes_one_set_of_kits) {

@@ -1,5 +1,7 @@
 #include "actors/transport/window.hpp"
 
+#include <unistd.h>
+
 #include "io/archive.hpp"
 
 namespace labelmesh::actors {
@@ -28,7 +30,13 @@ void SendWindow::pump() {
   }
 }
 
+std::uint64_t Assembly::max_size() {
+  static const std::uint64_t half = sysconf(_SC_PHYS_PAGES) / 2 * sysconf(_SC_PAGESIZE);
+  return half;
+}
+
 std::shared_ptr<const io::Bytes> Assembly::add(const messages::Slice& slice) {
+  if (slice.total > max_size()) throw io::Malformed();
   if (slice.offset == 0) bytes_.clear();
   if (slice.offset != bytes_.size() || slice.offset + slice.bytes.size() > slice.total) throw io::Malformed();
   if (slice.bytes.size() == slice.total) return slice.owner;

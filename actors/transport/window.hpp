@@ -42,7 +42,11 @@ class SendWindow {
 /// The receiving end: joins slices into messages.
 class Assembly {
  public:
-  /// The message, if this slice completes it. Throws io::Malformed if the slice does not continue the last.
+  /// Half of the host's memory, as a message is held twice while it is unpacked.
+  static std::uint64_t max_size();
+
+  /// The message, if this slice completes it. Throws io::Malformed if the slice does not continue the last,
+  /// or if the message is too large.
   std::shared_ptr<const io::Bytes> add(const messages::Slice& slice);
 
  private:

@@ -104,8 +104,17 @@ BOOST_AUTO_TEST_CASE(a_slice_that_does_not_continue_the_last_is_malformed) {
   actors::Assembly assembly;
   BOOST_CHECK_THROW(assembly.add({30, 10, bytes, *bytes}), io::Malformed);
   BOOST_CHECK_THROW(assembly.add({5, 0, bytes, *bytes}), io::Malformed);
-  BOOST_TEST(!assembly.add({UINT64_MAX, 0, bytes, *bytes}));
-  BOOST_CHECK_THROW(assembly.add({UINT64_MAX, 20, bytes, *bytes}), io::Malformed);
+  BOOST_TEST(!assembly.add({30, 0, bytes, *bytes}));
+  BOOST_CHECK_THROW(assembly.add({30, 20, bytes, *bytes}), io::Malformed);
+}
+
+BOOST_AUTO_TEST_CASE(a_message_too_large_for_memory_is_refused_at_its_first_slice) {
+  const auto bytes = patterned(10);
+  const std::uint64_t most = actors::Assembly::max_size();
+  actors::Assembly assembly;
+  BOOST_TEST(!assembly.add({most, 0, bytes, *bytes}));
+  for (const std::uint64_t total : {most + 1, UINT64_MAX})
+    BOOST_CHECK_THROW(assembly.add({total, 0, bytes, *bytes}), io::Malformed);
 }
 
 BOOST_AUTO_TEST_CASE(a_share_of_more_than_two_gigabytes_arrives_over_tls) {

@@ -66,7 +66,8 @@ bool Connection::consume(caf::execution_unit* context, const void* data, std::si
     stream_.configure_read(caf::io::receive_policy::exactly(FrameGuard::header_size));
     return open && !detached();
   } catch (const FrameGuard::Violation& violation) {
-    spdlog::warn("closed the connection to {}, which sent {}", link_->peer.name, violation.what());
+    spdlog::warn("closed the connection to {}, which sent {}; install the same labelmesh there, or revoke its kit",
+                 link_->peer.name, violation.what());
     cut();
     return false;
   }

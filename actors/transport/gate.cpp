@@ -51,7 +51,7 @@ void Gate::accept_from(const io::Descriptor& listener) {
   const bool crowded = callers_.size() >= max_callers || (!socket && errno == EMFILE);
   if (crowded && callers_.empty()) std::this_thread::sleep_for(std::chrono::milliseconds(50));
   if (crowded && !callers_.empty()) callers_.pop_front();
-  if (socket) callers_.push_back({std::move(socket), nullptr, POLLIN, now() + handshake_time});
+  if (socket) callers_.push_back({origin_of(socket), std::move(socket), nullptr, POLLIN, now() + handshake_time});
 }
 
 bool Gate::advance(Caller& caller) {
@@ -66,7 +66,7 @@ bool Gate::advance(Caller& caller) {
     // Port scans and callers that gave up are not worth a line.
   } catch (const std::exception& error) {
     if (now() - last_complaint_ > Seconds(1)) {
-      spdlog::warn("turned a caller away: {}", error.what());
+      spdlog::warn("turned away a caller from {}: {}", caller.origin, error.what());
       last_complaint_ = now();
     }
   }

@@ -17,6 +17,7 @@ class Gate {
 
  private:
   struct Caller {
+    std::string origin;
     io::Descriptor socket;  ///< until its first byte comes, which is all that a silent caller costs
     std::unique_ptr<Session> session;
     short events;

@@ -36,6 +36,11 @@ bool with_local_name(decltype(connect) call, const io::Descriptor& socket, const
   return call(socket.get(), reinterpret_cast<sockaddr*>(&address), offsetof(sockaddr_un, sun_path) + 1 + length) == 0;
 }
 
+bool is_ready(const io::Descriptor& socket, short events, Time deadline) {
+  pollfd watched{socket.get(), events};
+  return poll(&watched, 1, std::max(0, int(1000 * (deadline - now()).count()))) != 0;
+}
+
 }  // namespace
 
 io::Descriptor listen_on(const config::Address& address) {
@@ -81,6 +86,9 @@ io::Descriptor connect_to(const config::Address& address, Time deadline) {
     switch_on(socket, IPPROTO_TCP, TCP_NODELAY);
     error = connect(socket.get(), each->ai_addr, each->ai_addrlen) == 0 ? 0 : errno;
     if (error == EINPROGRESS) {
+      // A silent address, as an IPv6 one behind a firewall often is, must leave time for the others.
+      const Time start = now();
+      if (each->ai_next && !is_ready(socket, POLLOUT, start + (deadline - start) / 2)) continue;
       await(socket, POLLOUT, deadline);
       socklen_t length = sizeof error;
       getsockopt(socket.get(), SOL_SOCKET, SO_ERROR, &error, &length);
@@ -95,6 +103,16 @@ io::Descriptor connect_locally(const std::string& name) {
   return with_local_name(connect, socket, name) ? std::move(socket) : io::Descriptor();
 }
 
+std::string origin_of(const io::Descriptor& socket) {
+  sockaddr_storage address{};
+  socklen_t length = sizeof address;
+  getpeername(socket.get(), reinterpret_cast<sockaddr*>(&address), &length);
+  if (address.ss_family == AF_UNIX) return "this host";
+  std::array<char, NI_MAXHOST> host{"an unknown address"};
+  getnameinfo(reinterpret_cast<sockaddr*>(&address), length, host.data(), host.size(), nullptr, 0, NI_NUMERICHOST);
+  return host.data();
+}
+
 bool is_own_process(const io::Descriptor& socket) {
   int family = 0;
   ucred peer{};
@@ -105,9 +123,7 @@ bool is_own_process(const io::Descriptor& socket) {
 }
 
 void await(const io::Descriptor& socket, short events, Time deadline) {
-  pollfd watched{socket.get(), events};
-  if (poll(&watched, 1, std::max(0, int(1000 * (deadline - now()).count()))) == 0)
-    throw Unreachable("it does not answer");
+  if (!is_ready(socket, events, deadline)) throw Unreachable("it does not answer");
 }
 
 }  // namespace labelmesh::actors

@@ -23,6 +23,9 @@ io::Descriptor connect_to(const config::Address& address, Time deadline);
 /// An empty descriptor if nobody listens under that name.
 io::Descriptor connect_locally(const std::string& name);
 
+/// The address of the other end, for a message.
+std::string origin_of(const io::Descriptor& socket);
+
 /// Whether the other end is a process of this user on this host.
 bool is_own_process(const io::Descriptor& socket);
 

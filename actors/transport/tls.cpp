@@ -43,9 +43,15 @@ TlsContext::TlsContext(const io::Kit& kit) : context_(SSL_CTX_new(TLS_method()),
   identity_ = open.holder;
   if (X509_STORE_add_cert(SSL_CTX_get_cert_store(get()), open.authority.get()) != 1 ||
       SSL_CTX_use_certificate(get(), open.certificate.get()) != 1 || SSL_CTX_use_PrivateKey(get(), open.key.get()) != 1)
-    throw std::runtime_error("cannot set up TLS: " + io::openssl_error());
+    throw InputError("cannot set up TLS with the kit of \"{}\": {}; this host's openssl.cnf must allow Ed25519 keys",
+                     identity_.name, io::openssl_error());
 
+  // A context starts with the defaults in the host's openssl.cnf, which may leave out all that a kit works with.
   SSL_CTX_set_min_proto_version(get(), TLS1_3_VERSION);
+  SSL_CTX_set_max_proto_version(get(), TLS1_3_VERSION);
+  SSL_CTX_clear_options(get(), SSL_OP_NO_TLSv1_3);
+  SSL_CTX_set1_sigalgs_list(get(), "ed25519");
+  SSL_CTX_set1_client_sigalgs_list(get(), "ed25519");
   SSL_CTX_set_ciphersuites(get(), "TLS_AES_128_GCM_SHA256:TLS_CHACHA20_POLY1305_SHA256");
   SSL_CTX_set_verify(get(), SSL_VERIFY_PEER | SSL_VERIFY_FAIL_IF_NO_PEER_CERT, nullptr);
   SSL_CTX_set_max_cert_list(get(), 8192);
@@ -98,7 +104,7 @@ void Session::identify() {
   const std::uint8_t* protocol = nullptr;
   unsigned length = 0;
   SSL_get0_alpn_selected(tls_.get(), &protocol, &length);
-  if (length == 0) throw Refused("the other end does not speak labelmesh's protocol");
+  if (length == 0) throw Refused("the other end does not speak labelmesh's protocol; check the address");
   peer_ = io::identity_of(*SSL_get0_peer_certificate(tls_.get()));
   if (context_.is_revoked(peer_))
     verdict_ = fmt::format("the certificate of \"{}\" was revoked; ask the operator for a new kit", peer_.name);
@@ -117,7 +123,13 @@ short Session::awaited(int result) {
         fmt::format("its certificate is from another cluster, or not valid now ({}); check the kits and the clocks",
                     X509_verify_cert_error_string(failure)));
   if (reason == SSL_R_TLSV1_ALERT_NO_APPLICATION_PROTOCOL || reason == SSL_R_NO_APPLICATION_PROTOCOL)
-    throw Refused("it runs another version of labelmesh; install the same one on all hosts");
+    throw Refused(
+        "it runs another version of labelmesh, or another program; install the same one on all hosts, and check the "
+        "address");
+  if (reason == SSL_R_SSLV3_ALERT_HANDSHAKE_FAILURE || reason == SSL_R_TLSV1_ALERT_PROTOCOL_VERSION)
+    throw Refused(fmt::format(
+        "it shares no TLS settings with this host ({}); check the address, and Groups in each host's openssl.cnf",
+        text));
   if (reason > SSL_AD_REASON_OFFSET && reason < SSL_AD_REASON_OFFSET + 256)
     throw Refused(fmt::format("it does not accept our certificate ({}); check the kits and the clocks", text));
   throw Unreachable(text);
@@ -127,15 +139,17 @@ std::optional<std::size_t> Session::moved(long result) const {
   if (result > 0) return result;
   if (!tls_) return result < 0 && (errno == EAGAIN || errno == EINTR) ? std::optional<std::size_t>(0) : std::nullopt;
   const int error = SSL_get_error(tls_.get(), int(result));
-  ERR_clear_error();
   return error == SSL_ERROR_WANT_READ || error == SSL_ERROR_WANT_WRITE ? std::optional<std::size_t>(0) : std::nullopt;
 }
 
 std::optional<std::size_t> Session::read(void* to, std::size_t size) {
+  // SSL_get_error takes any older error of this thread for a failure of this call.
+  if (tls_) ERR_clear_error();
   return moved(tls_ ? SSL_read(tls_.get(), to, int(size)) : recv(descriptor_, to, size, 0));
 }
 
 std::optional<std::size_t> Session::write(const void* from, std::size_t size) {
+  if (tls_) ERR_clear_error();
   return moved(tls_ ? SSL_write(tls_.get(), from, int(std::min<std::size_t>(size, 1 << 20)))
                     : send(descriptor_, from, size, MSG_NOSIGNAL));
 }

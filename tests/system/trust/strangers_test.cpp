@@ -156,6 +156,24 @@ BOOST_AUTO_TEST_CASE(foreign_revoked_borrowed_and_leftover_nodes_stop_at_once_wi
   BOOST_TEST(run_labelmesh({"node", cluster.file(), "site0"}).status == 0);
   BOOST_TEST_REQUIRE(launcher.wait() == 0, launcher.errors());
   BOOST_TEST(cluster.summary()["restarts"] == 0);
+  BOOST_TEST(contains(launcher.errors(), "turned away a caller from 127.0.0.1"));
+}
+
+BOOST_AUTO_TEST_CASE(the_tls_defaults_of_a_host_do_not_part_the_nodes) {
+  cluster.configure("[supervision]\npatience = '10s'");
+  const auto run_with = [&](const std::string& defaults) {
+    const auto file = elsewhere.write(
+        "openssl.cnf",
+        "openssl_conf = all\n[all]\nssl_conf = ssl\n[ssl]\nsystem_default = tls\n[tls]\n" + defaults + "\n");
+    Running launcher({"env", "OPENSSL_CONF=" + file.string(), LABELMESH_PROGRAM, "run", cluster.file()});
+    return Finished{launcher.wait(), launcher.output(), launcher.errors()};
+  };
+  for (const auto* defaults : {"MaxProtocol = TLSv1.2", "Protocol = -TLSv1.3", "SignatureAlgorithms = RSA+SHA256",
+                               "ClientSignatureAlgorithms = RSA+SHA256"})
+    BOOST_TEST(run_with(defaults).status == 0, defaults);
+  const Finished strict = run_with("CipherString = DEFAULT@SECLEVEL=4");
+  BOOST_TEST(strict.status == 2);
+  BOOST_TEST(contains(strict.errors, "openssl.cnf must allow Ed25519"));
 }
 
 BOOST_AUTO_TEST_CASE(a_client_cannot_pass_as_the_server) {

@@ -23,7 +23,9 @@ class Visit {
       : client(client),
         process_(
             remote_command(cluster, client, "check"), [this](const std::string& line) { on_output(line); },
-            [this](const std::string& line) { last_line_ = line; }) {
+            [this](const std::string& line) {
+              if (may_give_cause(line)) last_line_ = line;
+            }) {
     process_.write(briefing);
   }
 
@@ -56,7 +58,8 @@ class Visit {
       findings.examine("hosts", [&] {
         if (!said_.contains("inspection"))
           throw std::runtime_error(
-              fmt::format("{} did not finish its check ({}); run `labelmesh check` there", client.host, last_line_));
+              fmt::format("{} did not finish its check{}; if its files take long to read, raise supervision.patience",
+                          client.host, last_line_.empty() ? "" : " (" + last_line_ + ")"));
         inspection =
             io::unpack<Inspection>(io::as_bytes(boost::algorithm::unhex(said_["inspection"].get<std::string>())));
         return "";

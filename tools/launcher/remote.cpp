@@ -1,5 +1,6 @@
 #include "tools/launcher/remote.hpp"
 
+#include <array>
 #include <iostream>
 
 #include <unistd.h>
@@ -10,6 +11,18 @@
 
 namespace labelmesh::tools {
 namespace {
+
+/// These overrule the user's ssh_config.
+constexpr std::array ssh_options{
+    "BatchMode=yes", "ConnectTimeout=10", "ServerAliveInterval=10",
+    // ssh must run our command, pass our input on, and last as long as the command does.
+    "RemoteCommand=none", "SessionType=default", "StdinNull=no", "ForkAfterAuthentication=no",
+    // A master would outlast its node, or take other sessions with it when killed. One that exists is still used.
+    "ControlMaster=no",
+    // Another login to that host may hold the forwarded ports.
+    "ExitOnForwardFailure=no",
+    // At this level, the last line gives the cause of a failure.
+    "LogLevel=INFO"};
 
 bool is_loopback(const std::string& host) { return host.starts_with("127.") || host == "::1" || host == "localhost"; }
 bool is_wildcard(const std::string& host) { return host == "0.0.0.0" || host == "::" || host == "*"; }
@@ -54,23 +67,30 @@ Process::Command remote_command(const config::Cluster& cluster, const config::Cl
            "sh", "-c", R"(PATH=$0:$PATH; exec "$@")", folder, client.program.empty() ? "labelmesh" : client.program,
            verb, absolute(cluster.file).lexically_normal(), client.name, "--briefed"})
     line += " " + shell_word(word);
+  std::vector<std::string> arguments{"ssh", "-T"};
+  for (const char* option : ssh_options) arguments.insert(arguments.end(), {"-o", option});
+  arguments.insert(arguments.end(), {"--", client.host, line});
   return {.program = "ssh",
-          .arguments = {"ssh", "-T", "-o", "BatchMode=yes", "-o", "ConnectTimeout=10", "-o", "ServerAliveInterval=10",
-                        "--", client.host, line},
+          .arguments = std::move(arguments),
           .environment = {{"SSH_ASKPASS_REQUIRE", "never"}},
           .without_terminal = true};
 }
+
+bool may_give_cause(const std::string& line) { return !line.empty() && !line.starts_with("Disconnected from "); }
 
 RemoteFailure::RemoteFailure(const config::Client& client, int status, const std::string& last_line) {
   const auto said = [&](std::string_view words) { return last_line.find(words) != std::string::npos; };
   std::string remedy;
   if (said("cannot start ssh")) {
     remedy = "install openssh-client here";
-  } else if (status == 126 || status == 127) {
+  } else if (is_not_runnable(status)) {
     remedy = "install labelmesh there, or give its path with program in the [[client]] table";
   } else if (status != ssh_failed) {
-    remedy = "install labelmesh " LABELMESH_VERSION " there";
-  } else if (said("Permission denied") || said("authentication failures")) {
+    remedy = fmt::format("check that `ssh {}` gives a shell, and install labelmesh " LABELMESH_VERSION " there",
+                         client.host);
+  } else if (said("Bad configuration option")) {
+    remedy = "install OpenSSH 8.7 or later here";
+  } else if (said("Permission denied (") || said("authentication failures")) {
     remedy = fmt::format("ssh must log in without a password, which `ssh-copy-id {}` arranges", client.host);
   } else if (said("Host key verification failed")) {
     remedy = fmt::format("run `ssh {}` once, and check its host key", client.host);
@@ -102,7 +122,10 @@ Briefing read_briefing(const std::filesystem::path& file) {
   std::string line;
   std::getline(std::cin, line);
   const auto sent = io::Json::parse(line, nullptr, false);
-  if (!sent.is_object() || sent.value("protocol", "") != messages::protocol)
+  if (!sent.is_object())
+    throw InputError(
+        "the launcher's briefing did not arrive; see that no login script on this host reads standard input");
+  if (sent.value("protocol", "") != messages::protocol)
     throw InputError("this host has labelmesh " LABELMESH_VERSION
                      ", which does not fit the launcher's; install the same on all hosts");
   const bool same_folder = access(file.parent_path().c_str(), X_OK) == 0;

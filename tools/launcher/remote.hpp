@@ -25,6 +25,12 @@ Process::Command remote_command(const config::Cluster& cluster, const config::Cl
 /// ssh's own exit status, which it also gives when the remote program is ended by a signal.
 inline constexpr int ssh_failed = 255;
 
+/// Whether a shell gives this status for a program that it cannot find or run.
+inline bool is_not_runnable(int status) { return status == 126 || status == 127; }
+
+/// Whether a line of ssh's standard error may say why it ended. It signs off after some causes.
+bool may_give_cause(const std::string& line);
+
 /// Why ssh did not get the program running, from its exit status and its last line.
 struct RemoteFailure {
   RemoteFailure(const config::Client& client, int status, const std::string& last_line);

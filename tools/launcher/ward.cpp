@@ -17,8 +17,11 @@ std::int64_t Ward::on_start(actors::Time time) {
 
 void Ward::on_pulse(actors::Time time) {
   last_heard_ = time;
-  running_ = has_run_ = true;
-  redial_ = {};
+  running_ = true;
+}
+
+void Ward::on_log(const std::string& line) {
+  if (may_give_cause(line)) last_line_ = line;
 }
 
 bool Ward::is_stuck(actors::Time time) const {
@@ -28,12 +31,18 @@ bool Ward::is_stuck(actors::Time time) const {
 }
 
 std::string Ward::on_exit(int status, actors::Time time) {
+  // What looked like a pulse was then a login script's empty line.
+  if (is_remote(entry) && is_not_runnable(status)) running_ = false;
+  if (running_) {
+    has_run_ = true;
+    redial_ = {};
+  }
   std::string what = status > 128 && status < 128 + NSIG
                          ? fmt::format("{} was ended by signal {}", entry.name, status - 128)
                          : fmt::format("{} ended with status {}", entry.name, status);
   if (is_remote(entry) && status == ssh_failed) what = fmt::format("{} was ended, or its host was lost", entry.name);
   std::optional<actors::Seconds> delay;
-  if (is_remote(entry) && !running_ && status > 2) {
+  if (is_remote(entry) && !running_ && status != 2) {
     const RemoteFailure failure(entry, status > 128 ? ssh_failed : status, last_line_);
     // A host that was there may be rebooting. The server decides how long the job can wait for it.
     redial_ = std::clamp(2 * redial_, actors::Seconds(0.25), actors::Seconds(5));
@@ -44,6 +53,7 @@ std::string Ward::on_exit(int status, actors::Time time) {
   } else {
     if (status > 2) delay = policy_.after_failure(time);
     what += delay ? "; restarting it" : " and is not restarted again";
+    if (!delay && status > 2) what += fmt::format(", as supervision.max_restarts is {}", rules_.max_restarts);
   }
   gone = !delay;
   if (delay) start_at = time + *delay;

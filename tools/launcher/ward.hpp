@@ -21,9 +21,9 @@ class Ward {
 
   /// A running node prints an empty line at regular times.
   void on_pulse(actors::Time time);
-  void on_log(const std::string& line) { last_line_ = line; }
+  void on_log(const std::string& line);
 
-  bool has_run() const { return has_run_; }
+  bool has_run() const { return has_run_ || running_; }
 
   /// Whether it has stalled where only the launcher can see it, and should be replaced.
   bool is_stuck(actors::Time time) const;
@@ -37,7 +37,7 @@ class Ward {
   std::int64_t starts_ = 0;
   actors::Time last_heard_;
   bool running_ = false;  ///< since its last start
-  bool has_run_ = false;
+  bool has_run_ = false;  ///< before that
   actors::Seconds redial_{0};
   std::string last_line_;
 };

@@ -38,6 +38,36 @@ BOOST_AUTO_TEST_CASE(so_they_do_at_20_ms_delay_and_1_percent_loss) {
   BOOST_TEST_MESSAGE(fmt::format("{} s, and dropped {}", cluster.summary()["seconds"]["total"].dump(), counters));
 }
 
+BOOST_AUTO_TEST_CASE(settings_meant_for_interactive_logins_change_nothing) {
+  const TestHosts hosts(cluster);
+  hosts.files().write("ssh_config", hosts.files().read("ssh_config") + fmt::format(R"(
+      RemoteCommand tmux attach
+      RequestTTY force
+      SessionType none
+      StdinNull yes
+      ForkAfterAuthentication yes
+      LocalForward 127.0.0.1:8888 127.0.0.1:8888
+      ExitOnForwardFailure yes
+      ControlMaster auto
+      ControlPersist 10
+      ControlPath {}/master-%h
+      )",
+                                                                                   hosts.files().path().string()));
+  cluster.configure("", TestHosts::lines());
+  Running launcher = hosts.labelmesh({"run", cluster.file()});
+  expect_the_local_labels(hosts, launcher);
+  BOOST_TEST(!exists(hosts.files() / "master-10.77.0.10"));
+}
+
+BOOST_AUTO_TEST_CASE(a_silent_address_of_the_server_leaves_time_for_its_other_one) {
+  const TestHosts hosts(cluster);
+  hosts.on_hub("ip address add 10.77.0.9/24 dev br0; nft add element inet faults cut { 10.77.0.9 }");
+  cluster.configure("[server]\naddress = 'hub:4710'\nlisten = '0.0.0.0:4710'", TestHosts::lines());
+  Running check = hosts.labelmesh({"check", cluster.file()});
+  BOOST_TEST(check.wait() == 0, check.errors());
+  BOOST_TEST(contains(check.output(), "site2 reaches the server at hub:4710"));
+}
+
 BOOST_AUTO_TEST_CASE(names_and_paths_reach_the_remote_shell_as_text) {
   const TestHosts hosts(cluster);
   const std::string odd = R"(a 'b" $HOME `echo c`; \ ! * é=)";
@@ -86,8 +116,19 @@ BOOST_AUTO_TEST_CASE(a_host_that_cannot_be_used_ends_the_run_with_the_remedy_and
     return launcher.errors();
   };
   BOOST_TEST(contains(errors(TestHosts::lines("program = 'no-such-program'")), "install labelmesh there"));
+  const auto chatty = hosts.files().write("chatty", "#!/bin/sh\necho\nexec no-such-program\n");
+  permissions(chatty, std::filesystem::perms::owner_all);
+  BOOST_TEST(
+      contains(errors(TestHosts::lines(fmt::format("program = '{}'", chatty.string()))), "install labelmesh there"));
+  BOOST_TEST(contains(errors(TestHosts::lines("program = 'false'")), "gives a shell"));
   hosts.files().write("user_key.pub", "");
   BOOST_TEST(contains(errors(TestHosts::lines()), "ssh-copy-id root@10.77.0.10"));
+  // With a second key, the host ends the login for too many attempts.
+  hosts.files().write("ssh_config",
+                      hosts.files().read("ssh_config") +
+                          fmt::format("LogLevel QUIET\nIdentityFile {}\n", (hosts.files() / "host_key").string()));
+  const std::string too_many = errors(TestHosts::lines());
+  BOOST_TEST(contains(too_many, "Too many authentication failures); ssh must log in without a password"));
   hosts.files().write("known_hosts", "");
   BOOST_TEST(contains(errors(TestHosts::lines()), "check its host key"));
 }

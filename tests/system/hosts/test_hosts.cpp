@@ -14,6 +14,7 @@ boost::test_tools::assertion_result can_make_hosts(boost::unit_test::test_unit_i
 
 TestHosts::TestHosts(const TestCluster& cluster, const LinkQuality& quality) : cluster_(cluster) {
   write_ssh_files();
+  files_.write("hosts", "10.77.0.9 hub\n10.77.0.1 hub\n");
   // With delay, the hub's packets go through two taps and a wirefilter between them.
   const std::string plain = "ip address add 10.77.0.1/24 dev br0";
   const std::string delayed = fmt::format(R"(
@@ -48,6 +49,7 @@ TestHosts::TestHosts(const TestCluster& cluster, const LinkQuality& quality) : c
         ip address add 10.77.0.1{0}/24 dev eth0
         ip link set eth0 up
         mount --bind host{0} '{1}'
+        mount --bind hosts /etc/hosts
         mount -t tmpfs none /run
         mkdir /run/sshd
         exec /usr/sbin/sshd -D -e -f sshd_config)",
@@ -63,7 +65,7 @@ void TestHosts::write_ssh_files() const {
   const std::string folder = files_.path();
   files_.write("sshd_config",
                fmt::format("HostKey {0}/host_key\nAuthorizedKeysFile {0}/user_key.pub\nStrictModes no\nPidFile none\n"
-                           "PermitRootLogin yes\nSetEnv HOME={0}\n",
+                           "MaxAuthTries 2\nPermitRootLogin yes\nSetEnv HOME={0}\n",
                            folder));
   files_.write("known_hosts", "10.77.0.* " + files_.read("host_key.pub"));
   files_.write("ssh_config",

@@ -17,7 +17,8 @@ struct LinkQuality {
 };
 
 /// A hub and three hosts with an sshd each, in namespaces of their own, on a network that leads nowhere else. In the
-/// cluster's folder, host i sees only the file of site i. Everything on them ends with this object.
+/// cluster's folder, host i sees only the file of site i. To them, the name "hub" means first 10.77.0.9, which nobody
+/// has, and then the hub. Everything on them ends with this object.
 class TestHosts {
  public:
   static constexpr int count = 3;

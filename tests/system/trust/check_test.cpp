@@ -44,6 +44,12 @@ BOOST_AUTO_TEST_CASE(unlike_columns_and_a_job_too_large_are_found) {
   BOOST_TEST(contains(run_labelmesh({"check", cluster.file()}).errors, "x1"));
 }
 
+BOOST_AUTO_TEST_CASE(a_missing_briefing_is_not_taken_for_another_version) {
+  Running visited({"sh", "-c", R"(exec "$0" check cluster.toml north --briefed </dev/null)", LABELMESH_PROGRAM});
+  BOOST_TEST(visited.wait() == 2);
+  BOOST_TEST(contains(visited.errors(), "no login script on this host reads standard input"));
+}
+
 BOOST_AUTO_TEST_CASE(sites_can_make_the_site_key_themselves) {
   const TestCluster cluster({.sites = 2, .rows = 600});
   cluster.configure("", {"site_key = 'ours.key'", "site_key = 'ours.key'"});

@@ -10,13 +10,26 @@ target_compile_definitions(test_support PUBLIC LABELMESH_SOURCE_DIR="${PROJECT_S
                                                LABELMESH_PROGRAM="${PROJECT_BINARY_DIR}/labelmesh")
 target_compile_options(test_support PUBLIC -O1)
 
+# A node that a sanitizer ends is restarted, and its test may pass. So reports go to files, and any file is a failure.
+if(LABELMESH_SANITIZE)
+  set(reports ${PROJECT_BINARY_DIR}/sanitizer-reports)
+  add_test(NAME clear_reports COMMAND sh -c [[rm -rf "$0" && mkdir "$0"]] ${reports})
+  add_test(NAME no_reports COMMAND sh -c [[! grep -r . "$0"]] ${reports})
+  set_tests_properties(clear_reports PROPERTIES FIXTURES_SETUP reports)
+  set_tests_properties(no_reports PROPERTIES FIXTURES_CLEANUP reports)
+endif()
+
 # Each folder here is one test program, such as build/test_math.
 function(labelmesh_tests folder)
   add_executable(test_${folder})
   labelmesh_add_sources(test_${folder} ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
   target_link_libraries(test_${folder} PRIVATE test_support ${ARGN})
   add_test(NAME ${folder} COMMAND test_${folder} --report_level=short)
-  set_tests_properties(${folder} PROPERTIES TIMEOUT 900)
+  set_tests_properties(${folder} PROPERTIES TIMEOUT 1500)
+  if(LABELMESH_SANITIZE)
+    set_tests_properties(${folder} PROPERTIES FIXTURES_REQUIRED reports ENVIRONMENT
+                         "ASAN_OPTIONS=log_path=${reports}/address;UBSAN_OPTIONS=log_path=${reports}/undefined")
+  endif()
 endfunction()
 
 labelmesh_tests(math)

@@ -31,7 +31,7 @@ SiteLabels collect_labels(const LabelCells& cells, const config::Data& options, 
     if (std::ssize(text) > limits::name_bytes)
       throw InputError("{}: the label is longer than {} bytes, which is the limit; check label_column under [data]",
                        cells.place(row), limits::name_bytes);
-    if (!is_utf8(text)) throw InputError("{}: {}", cells.place(row), not_utf8(text));
+    if (!is_utf8(text)) throw InputError("{}: {}, or in an array save labels as str", cells.place(row), not_utf8(text));
     const auto key = value_key(text);
     if (markers.contains(key) || (regression && is_missing(key))) return no_label;
     if (regression) {

@@ -133,7 +133,9 @@ std::string_view text_of(const InputFile& file) {
 
 TableLayout find_layout(const InputFile& file, std::string_view label_column) {
   auto text = text_of(file);
-  if (text.starts_with("PK\3\4") || text.starts_with("PAR1\x15") || text.starts_with("\xd0\xcf\x11\xe0") ||
+  // Zip, which holds workbooks and .npz; Parquet; older workbooks; zstd; HDF5.
+  const std::array signatures{"PK\3\4", "PAR1\x15", "\xd0\xcf\x11\xe0", "\x28\xb5\x2f\xfd", "\x89HDF"};
+  if (std::ranges::any_of(signatures, [&](const char* signature) { return text.starts_with(signature); }) ||
       text.substr(0, std::min<std::size_t>(text.find_first_of("\r\n"), 512)).find('\0') != std::string_view::npos)
     throw InputError(
         R"({} is not a CSV, .npy or IDX file; save a workbook as "CSV UTF-8", and an array with numpy.save)",

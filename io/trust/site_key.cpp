@@ -31,6 +31,7 @@ std::array<std::uint32_t, randombytes_SEEDBYTES / 4> digest_of(ByteView secret) 
 }  // namespace
 
 std::uint64_t random_number() {
+  start_sodium();
   std::uint64_t number = 0;
   randombytes_buf(&number, sizeof number);
   return number;

@@ -30,6 +30,11 @@ std::uint16_t free_port() {
   return ntohs(address.sin_port);
 }
 
+std::vector<std::string> run_for_weighing(const TestCluster& cluster) {
+  return {"sh", "-c", R"(ASAN_OPTIONS=$ASAN_OPTIONS:quarantine_size_mb=0 exec "$0" run "$1")", LABELMESH_PROGRAM,
+          cluster.file()};
+}
+
 double resident_megabytes(pid_t process) {
   double all_pages = 0;
   double resident_pages = 0;

@@ -22,6 +22,9 @@ config::Address server_address(const TestCluster& cluster);
 /// A port on 127.0.0.1 that was free a moment ago.
 std::uint16_t free_port();
 
+/// The command that runs the cluster's job with freed memory reused at once, which AddressSanitizer would hold back.
+std::vector<std::string> run_for_weighing(const TestCluster& cluster);
+
 double resident_megabytes(pid_t process);
 double cpu_seconds(pid_t process);
 

@@ -26,6 +26,4 @@ Inspection inspect_client(const config::Cluster& cluster, const config::Client& 
 void inspect_connection(const config::Cluster& cluster, const io::Kit& kit, const std::string& name,
                         Findings& findings);
 
-using io::wall_clock;
-
 }  // namespace labelmesh::tools

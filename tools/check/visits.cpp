@@ -73,7 +73,7 @@ class Visit {
     const auto fields = io::Json::parse(line, nullptr, false);
     if (!fields.is_object()) return;
     said_.update(fields);
-    if (fields.contains("time")) heard_ = wall_clock();
+    if (fields.contains("time")) heard_ = io::wall_clock();
   }
 
   std::string judge_clock() const {
@@ -135,7 +135,7 @@ std::map<std::string, Inspection> visit_hosts(const config::Cluster& cluster,
 }
 
 void answer_visit(const std::filesystem::path& file, const std::string& name) {
-  fmt::print("\n{}\n", io::to_text({{"version", LABELMESH_VERSION}, {"time", wall_clock()}}));
+  fmt::print("\n{}\n", io::to_text({{"version", LABELMESH_VERSION}, {"time", io::wall_clock()}}));
   std::fflush(stdout);
   const Briefing briefing = read_briefing(file);
   die_with_input();

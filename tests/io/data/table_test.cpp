@@ -68,6 +68,7 @@ BOOST_AUTO_TEST_CASE(a_bad_table_is_refused_with_its_place_and_cause) {
            {"id,x\na,1\nb,2\nTotal,3\n", "a.csv:4: the last row, \"Total\", looks like totals"},
            {"x,label\n1,caf\xe9\n", R"(a.csv:2: "caf\xe9" is not UTF-8)"},
            {"PK\3\4", "save a workbook"},
+           {"\x89HDF\r\n", "is not a CSV"},
            {"x,y\n1," + std::string(100'001, 'a'), "longer than 100000 bytes"},
            {"x" + std::string(20'000, ','), "more than 20000 columns"},
            {table_of("x,label", 1001, [](int i) { return fmt::format("1,c{}", i); }), "more than 1000 classes"},

@@ -78,8 +78,8 @@ void TestHosts::write_ssh_files() const {
 
 pid_t TestHosts::boot(const std::string& script) {
   Running& machine =
-      machines_.emplace_back(std::vector<std::string>{"unshare", "--net", "--mount", "--pid", "--fork", "--kill-child",
-                                                      "sh", "-ec", "ip link set lo up" + script},
+      machines_.emplace_back(std::vector<std::string>{"unshare", "--net", "--mount-proc", "--pid", "--fork",
+                                                      "--kill-child", "sh", "-ec", "ip link set lo up" + script},
                              files_.path());
   if (!eventually([&] { return machine.status() || machine.errors().find("Server listening") != std::string::npos; }) ||
       machine.status())

@@ -127,7 +127,7 @@ BOOST_AUTO_TEST_CASE(a_stopped_client_does_not_make_the_server_grow) {
       "[propagation]\nsolver = 'descent'\nstep = 1e-9\ntolerance = 0\nmax_rounds = 10000000\n"
       "[supervision]\nheartbeat_timeout = '1h'",
       {"delay = '1ms'", "delay = '1ms'"});
-  const Running launcher({"labelmesh", "run", cluster.file()});
+  const Running launcher(run_for_weighing(cluster));
   BOOST_TEST_REQUIRE(cluster.await("round", {{"round", 100}}));
   BOOST_TEST_REQUIRE(signal_node(cluster, "site2", SIGSTOP));
   const pid_t server = cluster.pid_of("server");

@@ -22,6 +22,22 @@ BOOST_AUTO_TEST_CASE(propagation_ends_while_a_client_is_stopped) {
   BOOST_TEST(cluster.summary()["restarts"] == 0);
 }
 
+BOOST_AUTO_TEST_CASE(the_server_searches_itself_when_its_only_worker_is_stopped) {
+  const TestCluster cluster({.sites = 3, .rows = 21000, .columns = 4});
+  const auto expected = cluster.undisturbed_labels();
+  cluster.configure("[[client]]\nname = 'w'\n[supervision]\nheartbeat_timeout = '1h'");
+  Running run({"labelmesh", "run", cluster.file(), "--paused"});
+  BOOST_TEST_REQUIRE(cluster.await("node", {{"name", "w"}, {"state", "ready"}}));
+  const pid_t stopped = cluster.pid_of("w");
+  BOOST_TEST_REQUIRE(stopped > 0);
+  kill(stopped, SIGSTOP);
+  BOOST_TEST_REQUIRE(run_labelmesh({"monitor", cluster.file(), "-c", "resume"}).status == 0);
+  BOOST_TEST(run.wait() == 0, run.errors());
+  BOOST_TEST(cluster.agreement(expected) >= 0.999);
+  const io::Json tiles = cluster.events("search").at(0)["tiles"];
+  BOOST_TEST((tiles.size() == 1 && tiles.contains("server")));
+}
+
 BOOST_AUTO_TEST_CASE(a_killed_client_is_restarted_gets_its_share_again_and_takes_part) {
   const TestCluster cluster;
   const auto expected = cluster.undisturbed_labels();

@@ -32,14 +32,18 @@ BOOST_AUTO_TEST_CASE(all_problems_are_found_at_once_each_with_its_remedy) {
     BOOST_TEST(contains(finished.errors, part));
 }
 
-BOOST_AUTO_TEST_CASE(unlike_columns_and_a_job_too_large_are_found) {
+#ifndef __SANITIZE_ADDRESS__  // which reserves more address space than any cap allows
+BOOST_AUTO_TEST_CASE(a_job_too_large_for_a_memory_cap_is_found) {
   const TestCluster cluster({.sites = 2, .rows = 40'000, .columns = 2});
   cluster.configure("[graph]\nkind = 'dense'\n[coding]\nscheme = 'local'");
   Running limited({"prlimit", "--as=4000000000", LABELMESH_PROGRAM, "check", cluster.file()});
   BOOST_TEST(limited.wait() == 2);
   BOOST_TEST(contains(limited.errors(), "GB of memory"));
+}
+#endif
 
-  cluster.configure("");
+BOOST_AUTO_TEST_CASE(unlike_columns_are_found) {
+  const TestCluster cluster({.sites = 2, .columns = 2});
   cluster.folder().write("site1.csv", "id,label,x0,other\n1,,1,2\n2,,2,5\n");
   BOOST_TEST(contains(run_labelmesh({"check", cluster.file()}).errors, "x1"));
 }

@@ -63,7 +63,7 @@ BOOST_FIXTURE_TEST_SUITE(strangers, Provisioned)
 BOOST_AUTO_TEST_CASE(bad_input_during_a_run_costs_the_server_nothing) {
   const auto expected = cluster.undisturbed_labels();
   cluster.configure(spare + slow_rounds + "[supervision]\nheartbeat_timeout = '1h'");
-  Running launcher({"labelmesh", "run", cluster.file()});
+  Running launcher(run_for_weighing(cluster));
   // A stopped site holds the round open for as long as the test needs.
   BOOST_TEST_REQUIRE(cluster.await("round", {{"round", 2}}));
   BOOST_TEST_REQUIRE(signal_node(cluster, "site0", SIGSTOP));

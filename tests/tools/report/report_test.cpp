@@ -16,14 +16,17 @@ actors::Outcome outcome_of(Index rows, Index rank, int classes) {
   actors::Completion completion{math::gaussian(rows, rank, random), {{.rows = {0}, .site_rows = rows}}};
   actors::Neighbourhood graph{std::vector<RowId>(rows)};
   std::iota(graph.node_of_row.begin(), graph.node_of_row.end(), 0);
-  actors::Labelling labelling{{std::vector<std::string>(classes)}};
+  actors::Labelling labelling;
   for (Index row = 0; row < rows; ++row) {
     if (row % classes > 0) completion.points(row, row % classes % 2) += 30;
     labelling.decision.classes.push_back(int(row % classes));
     labelling.decision.confidence.push_back(row % classes == 0 ? 0.25F : 1);
   }
   return {std::make_shared<actors::Completion>(std::move(completion)),
-          std::make_shared<actors::Neighbourhood>(std::move(graph)), std::move(labelling)};
+          {std::vector<std::string>(classes)},
+          {},
+          std::make_shared<actors::Neighbourhood>(std::move(graph)),
+          std::move(labelling)};
 }
 
 }  // namespace

@@ -20,6 +20,13 @@ struct SparseMatrix {
 
   /// Makes a row of the entries appended since the last one.
   void end_row() { starts.push_back(entries.size()); }
+
+  /// Appends a row of the values that are not 0.
+  void add_row(const Eigen::Ref<const Vector>& values) {
+    for (RowId column = 0; column < values.size(); ++column)
+      if (values[column] != 0) entries.push_back({column, values[column]});
+    end_row();
+  }
 };
 
 }  // namespace labelmesh::math

@@ -23,6 +23,9 @@ class Encodable : public Operator {
   /// Whether a share tells its holder distances between rows.
   virtual bool reveals_geometry() const = 0;
 
+  /// u times this operator, for a `u` of a few rows.
+  virtual SparseMatrix premultiplied(const SparseMatrix& u) const;
+
   virtual ShareMaker encode(const std::vector<Band>& bands) const = 0;
 };
 

@@ -52,10 +52,8 @@ class DenseGraph final : public Graph {
       sums.row(group) = product(members, summed_rows(members.row(group))).transpose();
     });
     SparseMatrix weights;
-    for (RowId i = 0; i < groups.count; ++i, weights.end_row())
-      for (RowId j = 0; j < groups.count; ++j)
-        if (const float weight = (sums(i, j) + sums(j, i)) / 2; i != j && weight > 0)
-          weights.entries.push_back({j, weight});
+    sums.diagonal().setZero();
+    for (Index i = 0; i < sums.rows(); ++i) weights.add_row((sums.col(i) + sums.row(i).transpose()) / 2);
     return {std::move(groups), std::move(weights)};
   }
 

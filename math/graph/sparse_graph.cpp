@@ -36,6 +36,18 @@ class SparseGraph final : public Graph {
     });
   }
 
+  SparseMatrix premultiplied(const SparseMatrix& u) const override {
+    SparseMatrix result;
+    Vector sum(size());
+    for (Index i = 0; i < u.rows(); ++i) {
+      sum.setZero();
+      for (const Entry& factor : u.row(i))
+        for (const Entry& entry : weights_.row(factor.column)) sum[entry.column] += factor.value * entry.value;
+      result.add_row(sum);
+    }
+    return result;
+  }
+
   ShareMaker encode(const std::vector<Band>& bands) const override {
     ShareMaker maker;
     auto place = std::make_shared<std::vector<RowId>>(size());

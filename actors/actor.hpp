@@ -129,6 +129,7 @@ class Actor : public Interface::base {
   struct Channel {
     SendWindow window;
     Assembly assembly;
+    Receipts receipts;
   };
 
   Channel& channel(const caf::actor& other) {
@@ -141,7 +142,8 @@ class Actor : public Interface::base {
   std::optional<T> receive(const messages::Slice& slice) {
     const auto from = sender<caf::actor>();
     if (!from) return std::nullopt;
-    this->send(caf::actor_cast<messages::Interface<>>(from), messages::Ack{SendWindow::weight(slice)});
+    if (const auto ack = channel(from).receipts.add(slice, T::wire.confirmed_at_once))
+      this->send(caf::actor_cast<messages::Interface<>>(from), *ack);
     try {
       if (const auto bytes = channel(from).assembly.add(slice)) return io::unpack<T>(*bytes);
     } catch (const io::Malformed&) {

@@ -31,7 +31,7 @@ struct ShareLoaded {
 
 /// The rows of a round's iterate that the client's share touches. It replaces any older one.
 struct Iterate {
-  static constexpr Wire wire{"iterate", io::Role::server};
+  static constexpr Wire wire{"iterate", io::Role::server, true};
   std::uint64_t epoch = 0;
   std::uint64_t round = 0;
   math::Compact rows;

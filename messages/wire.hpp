@@ -14,6 +14,7 @@ inline constexpr std::string_view protocol = "labelmesh/2";
 struct Wire {
   std::string_view name;
   io::Role sender;
+  bool confirmed_at_once = false;  ///< other messages are confirmed many at a time
 };
 
 template <class... Types>

@@ -30,6 +30,12 @@ void SendWindow::pump() {
   }
 }
 
+std::optional<messages::Ack> Receipts::add(const messages::Slice& slice, bool at_once) {
+  unconfirmed_ += SendWindow::weight(slice);
+  if (!at_once && unconfirmed_ < SendWindow::width / 4) return std::nullopt;
+  return messages::Ack{std::exchange(unconfirmed_, 0)};
+}
+
 std::uint64_t Assembly::max_size() {
   static const std::uint64_t half = sysconf(_SC_PHYS_PAGES) / 2 * sysconf(_SC_PAGESIZE);
   return half;

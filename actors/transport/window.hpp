@@ -39,6 +39,15 @@ class SendWindow {
   std::size_t unconfirmed_ = 0;
 };
 
+/// Decides when the receiving end confirms. Each confirmation wakes the sender, so they are saved up.
+class Receipts {
+ public:
+  std::optional<messages::Ack> add(const messages::Slice& slice, bool at_once);
+
+ private:
+  std::uint64_t unconfirmed_ = 0;
+};
+
 /// The receiving end: joins slices into messages.
 class Assembly {
  public:

@@ -59,6 +59,28 @@ class ShareEnd final : public actors::Actor<PieceTaker> {
 
 BOOST_AUTO_TEST_SUITE(window)
 
+BOOST_AUTO_TEST_CASE(saved_up_confirmations_never_leave_the_window_shut) {
+  for (const std::size_t size : {0, 1000, 700'000, 9'000'000}) {
+    SendWindow window;
+    actors::Receipts receipts;
+    std::deque<messages::Slice> on_the_way;
+    const auto message = patterned(size);
+    for (int i = 0; i < 20; ++i)
+      window.send(message, [&](const messages::Slice& slice) { on_the_way.push_back(slice); });
+    std::size_t received = 0;
+    for (; !on_the_way.empty(); on_the_way.pop_front()) {
+      received += on_the_way.front().bytes.size();
+      if (const auto ack = receipts.add(on_the_way.front(), false)) window.confirm(ack->bytes);
+    }
+    BOOST_TEST(received == 20 * size);
+    BOOST_TEST(window.has_room());
+
+    window.send(patterned(1), [&](const messages::Slice& slice) { on_the_way.push_back(slice); });
+    window.confirm(receipts.add(on_the_way.at(0), true).value().bytes);
+    BOOST_TEST(window.idle());
+  }
+}
+
 BOOST_AUTO_TEST_CASE(messages_of_any_size_arrive_whole_and_in_order_however_late_the_confirmations) {
   const auto property = [] {
     const auto size = rc::gen::element<std::size_t>(0, 1, 5000, messages::max_part_bytes, messages::max_part_bytes + 1,

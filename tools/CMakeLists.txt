@@ -1,3 +1,5 @@
+find_package(CAF REQUIRED)
+find_package(OpenSSL 3 REQUIRED)
 find_package(CLI11 REQUIRED)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 pkg_check_modules(console REQUIRED IMPORTED_TARGET libedit ncursesw)
@@ -8,6 +10,9 @@ target_compile_definitions(labelmesh_tools PRIVATE LABELMESH_VERSION="${PROJECT_
 
 add_executable(labelmesh main.cpp)
 target_link_libraries(labelmesh PRIVATE labelmesh::tools)
+# The loader seeks each symbol in the libraries in their order. With the most sought first, every node starts sooner.
+target_link_options(labelmesh PRIVATE LINKER:--push-state,--no-as-needed $<TARGET_FILE:CAF::core> $<TARGET_FILE:CAF::io>
+                    -lstdc++ $<TARGET_FILE:OpenSSL::Crypto> LINKER:--pop-state)
 add_custom_command(
   TARGET labelmesh POST_BUILD
   COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:labelmesh> -DVERSION=${PROJECT_VERSION}

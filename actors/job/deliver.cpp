@@ -68,8 +68,9 @@ class Delivery {
     for (RowId node = 0; node < decision_.worth.size(); ++node)
       if (decision_.worth[node] > 0) order.push_back(node);
     const auto end = order.begin() + std::min(order.size(), 20 * review_length * sites_.size());
-    std::partial_sort(order.begin(), end, order.end(),
-                      [&](RowId a, RowId b) { return decision_.worth[a] > decision_.worth[b]; });
+    const auto place = [&](RowId node) { return std::pair(-decision_.worth[node], node); };
+    std::ranges::nth_element(order, end, {}, place);
+    std::ranges::sort(order.begin(), end, {}, place);
     worth_labelling_.resize(sites_.size());
     std::uint32_t rank = 0;
     for (const RowId node : std::span(order.begin(), end)) {

@@ -53,11 +53,10 @@ NodeId serialized(const caf::node_id& node) {
 }  // namespace
 
 struct SystemSettings : caf::actor_system_config {
-  explicit SystemSettings(Seconds heartbeat) {
-    // Work stealing polls, which starves the other processes of a host. Three threads let the server, the encoder and
-    // the decoder run at once.
+  SystemSettings(Seconds heartbeat, int threads) {
+    // Work stealing polls, which starves the other processes of a host.
     set("scheduler.policy", caf::atom("sharing"));
-    set("scheduler.max-threads", 3);
+    set("scheduler.max-threads", threads);
     set("middleman.workers", 0);
     set("middleman.attach-utility-actors", true);
     set("middleman.app-identifiers", std::vector{std::string(messages::protocol)});
@@ -75,7 +74,8 @@ struct Network::State {
     std::function<void()> cut;
   };
 
-  State(const io::Kit& kit, Seconds heartbeat) : tls(kit), settings(heartbeat), system(settings) {}
+  State(const io::Kit& kit, Seconds heartbeat, int threads)
+      : tls(kit), settings(heartbeat, threads), system(settings) {}
 
   std::optional<Open> find(const NodeId& id) const {
     const std::scoped_lock lock(mutex);
@@ -137,7 +137,8 @@ Endpoint server_endpoint(const config::Cluster& cluster, const io::Kit& kit) {
   return {cluster.server.address, fmt::format("labelmesh-{:016x}", io::checksum(io::as_bytes(kit.authority + output)))};
 }
 
-Network::Network(const io::Kit& kit, Seconds heartbeat) : state_(std::make_unique<State>(kit, heartbeat)) {
+Network::Network(const io::Kit& kit, Seconds heartbeat, int threads)
+    : state_(std::make_unique<State>(kit, heartbeat, threads)) {
   // OpenSSL writes without MSG_NOSIGNAL.
   std::signal(SIGPIPE, SIG_IGN);
   for (const auto service : {caf::atom("SpawnServ"), caf::atom("ConfigServ")}) system().registry().erase(service);

@@ -19,8 +19,8 @@ Endpoint server_endpoint(const config::Cluster& cluster, const io::Kit& kit);
 /// A process's actor system, and its authenticated connections through the middleman. Any thread may use it.
 class Network {
  public:
-  /// Sends a heartbeat on each connection at the given interval.
-  Network(const io::Kit& kit, Seconds heartbeat);
+  /// Sends a heartbeat on each connection at the given interval. So many actors can run at once.
+  Network(const io::Kit& kit, Seconds heartbeat, int threads = 1);
   ~Network();
 
   caf::actor_system& system();

@@ -72,6 +72,8 @@ Session::Session(const TlsContext& context, io::Descriptor socket, Side side, Ad
       admission_(std::move(admission)),
       tls_(SSL_new(context.get()), SSL_free) {
   SSL_set_fd(tls_.get(), descriptor_);
+  // Such a session drops its keys after the handshake, so it takes the exchange that costs least.
+  if (is_own_process(socket_)) SSL_set1_groups_list(tls_.get(), "X25519");
   (side == Side::dialler ? SSL_set_connect_state : SSL_set_accept_state)(tls_.get());
 }
 

@@ -2,6 +2,8 @@
 
 #include <mutex>
 
+#include <boost/numeric/conversion/cast.hpp>
+#include <openssl/evp.h>
 #include <sodium.h>
 
 #include "config/error.hpp"
@@ -117,10 +119,17 @@ std::optional<Bytes> SiteKey::open(ByteView sealed) const {
 }
 
 std::vector<std::uint64_t> SiteKey::pad(const std::array<std::uint8_t, 24>& nonce, std::size_t words) const {
+  Key once;
+  crypto_generichash(once.data(), once.size(), nonce.data(), nonce.size(), subkey(masking).data(), sizeof(Key));
+  const std::array<std::uint8_t, 16> counter{};
+  const std::shared_ptr<EVP_CIPHER_CTX> cipher(EVP_CIPHER_CTX_new(), EVP_CIPHER_CTX_free);
   std::vector<std::uint64_t> stream(words);
-  if (words > 0)
-    crypto_stream_xchacha20(reinterpret_cast<std::uint8_t*>(stream.data()), words * sizeof(std::uint64_t), nonce.data(),
-                            subkey(masking).data());
+  auto* bytes = reinterpret_cast<std::uint8_t*>(stream.data());
+  int size = boost::numeric_cast<int>(words * sizeof(std::uint64_t));
+  if (EVP_EncryptInit(cipher.get(), EVP_aes_256_ctr(), once.data(), counter.data()) != 1 ||
+      EVP_EncryptUpdate(cipher.get(), bytes, &size, bytes, size) != 1)
+    throw std::runtime_error(
+        fmt::format("cannot make a mask: {}; check that this host's openssl.cnf allows AES", openssl_error()));
   return stream;
 }
 

@@ -88,7 +88,9 @@ void run_node(actors::Node& node) {
   keep_freed_memory();
   std::cin.tie(nullptr);
   actors::start_logging(node.name);
-  actors::Network network(node.kit, actors::Watch(node.cluster.supervision.heartbeat_timeout).interval());
+  // The server, the encoder and the decoder run at once.
+  const int threads = node.name == config::server_name ? 3 : 1;
+  actors::Network network(node.kit, actors::Watch(node.cluster.supervision.heartbeat_timeout).interval(), threads);
   if (network.identity().name != node.name)
     throw InputError(R"({} is the kit of "{}", not of "{}"; copy the right one)", node.kit.folder,
                      network.identity().name, node.name);

@@ -25,6 +25,9 @@ class FlushDenormals {
 #endif
 };
 
+/// Of the calling thread's loops; 0 for none. A process whose loops are all serial never starts TBB.
+thread_local int thread_limit = 0;
+
 }  // namespace
 
 void parallel_for(Index size, Index grain, const std::function<void(Index, Index)>& body) {
@@ -33,8 +36,15 @@ void parallel_for(Index size, Index grain, const std::function<void(Index, Index
     [[maybe_unused]] const FlushDenormals flush;
     body(range * grain, std::min(grain, size - range * grain));
   };
-  if (ranges == 1) run(0);
-  if (ranges > 1) tbb::parallel_for(Index{0}, ranges, run);
+  const auto run_all = [&] { tbb::parallel_for(Index{0}, ranges, run); };
+  if (ranges <= 1 || thread_limit == 1) {
+    for (Index range = 0; range < ranges; ++range) run(range);
+  } else if (thread_limit == 0) {
+    run_all();
+  } else {
+    thread_local std::map<int, tbb::task_arena> arenas;
+    arenas.try_emplace(thread_limit, thread_limit).first->second.execute(run_all);
+  }
 }
 
 MatrixD parallel_sum(Index size, Index grain, const std::function<MatrixD(Index, Index)>& part) {
@@ -46,11 +56,14 @@ MatrixD parallel_sum(Index size, Index grain, const std::function<MatrixD(Index,
 }
 
 void with_threads(int threads, const std::function<void()>& work) {
-  thread_local std::map<int, tbb::task_arena> arenas;
-  arenas.try_emplace(threads, std::min(threads, usable_cores())).first->second.execute(work);
+  const struct Restore {
+    int limit;
+    ~Restore() { thread_limit = limit; }
+  } restore{std::exchange(thread_limit, std::min(threads, usable_cores()))};
+  work();
 }
 
-int allowed_threads() { return tbb::this_task_arena::max_concurrency(); }
+int allowed_threads() { return thread_limit > 0 ? thread_limit : tbb::this_task_arena::max_concurrency(); }
 
 int usable_cores() {
   cpu_set_t cores;

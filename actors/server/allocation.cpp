@@ -10,7 +10,13 @@ namespace labelmesh::actors {
 namespace {
 
 /// Each spare adds a copy of a sparse operator to every round, so they grow slowly: 1 up to 15 holders, 2 up to 63.
-Index usual_spares(Index holders) { return std::max<Index>(1, (Index(std::bit_width(std::size_t(holders))) - 1) / 2); }
+/// Holders that crowd the server's host do that work at each other's cost, so at most four for each core count.
+Index usual_spares(const config::Cluster& cluster, Index holders) {
+  const Index local = std::ranges::count_if(cluster.clients, &config::Client::runs_with_launcher);
+  const Index crowding = std::max<Index>(0, local - Index{4} * math::usable_cores());
+  const auto counted = std::size_t(std::max<Index>(1, holders - crowding));
+  return std::max<Index>(1, (Index(std::bit_width(counted)) - 1) / 2);
+}
 
 }  // namespace
 
@@ -42,7 +48,7 @@ Index Allocation::needed(Index holders) const {
   if (scheme_ == config::Scheme::uncoded) return holders;
   if (k_ && *k_ <= holders) return *k_;
   if (scheme_ == config::Scheme::replication) return std::max<Index>(1, holders / 2);
-  return holders < 3 ? holders : std::max<Index>(1, holders - spares_.value_or(usual_spares(holders)));
+  return holders < 3 ? holders : std::max<Index>(1, holders - spares_.value_or(usual_spares(cluster_, holders)));
 }
 
 math::Layout Allocation::layout(Index size, const std::vector<std::string>& holders) const {
@@ -55,6 +61,15 @@ math::Layout Allocation::layout(Index size, const std::vector<std::string>& hold
                            replicated ? math::replication_generator : math::mds_generator);
 }
 
+void Allocation::learn_speeds(const std::vector<std::string>& holders, const std::vector<double>& speeds) {
+  bool changed = false;
+  for (std::size_t holder = 0; holder < holders.size(); ++holder)
+    if (speeds[holder] > 0)
+      changed |= std::exchange(speeds_.try_emplace(holders[holder], 1).first->second, speeds[holder]) != speeds[holder];
+  // A speed between two steps would otherwise have the operator encoded again and again.
+  if (changed) rounds_to_judge_ *= 4;
+}
+
 void Allocation::learn(const messages::Timings& timings) {
   const messages::Encoding& encoding = *timings.encoding;
   const math::Layout& current = encoding.layout;
@@ -63,11 +78,9 @@ void Allocation::learn(const messages::Timings& timings) {
                                {.holders_per_core = holders_per_core(cluster_, encoding.holders)}, timings.replies);
 
   // Products of under a millisecond time the caches, not the hosts.
-  if (std::ranges::min(timings.replies, {}, &math::Timing::computing).computing > 1e-3) {
-    const std::vector<double> speeds = model.speeds();
-    for (int holder = 0; holder < current.holders; ++holder)
-      if (speeds[holder] > 0) speeds_[encoding.holders[holder]] = speeds[holder];
-  }
+  if (timings.rounds >= rounds_to_judge_ &&
+      std::ranges::min(timings.replies, {}, &math::Timing::computing).computing > 1e-3)
+    learn_speeds(encoding.holders, model.speeds());
 
   if (scheme_ != config::Scheme::mds || k_ || current.holders < 3 || timings.rounds < 32) return;
   const Index k = model.fastest_k(current.holders - 1);

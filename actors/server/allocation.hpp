@@ -34,11 +34,14 @@ class Allocation {
   void learn(const messages::Timings& timings);
 
  private:
+  void learn_speeds(const std::vector<std::string>& holders, const std::vector<double>& speeds);
+
   const config::Cluster& cluster_;
   config::Scheme scheme_;
   std::optional<std::int64_t> k_;
   std::optional<Index> spares_;           ///< learnt
   std::map<std::string, double> speeds_;  ///< learnt; 1 if absent
+  Index rounds_to_judge_ = 16;            ///< under one encoding, before the speeds may change
 };
 
 math::Workload workload_of(const messages::Encoding& encoding, Index columns);

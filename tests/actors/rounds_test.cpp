@@ -2,6 +2,7 @@
 #include "actors/server/allocation.hpp"
 #include "actors/server/round_collector.hpp"
 #include "math/columns.hpp"
+#include "math/parallel.hpp"
 #include "tests/math/core/graphs.hpp"
 #include "tests/support/checks.hpp"
 
@@ -102,6 +103,37 @@ BOOST_AUTO_TEST_CASE(auto_keeps_more_spares_when_clients_straggle_often_and_a_st
     allocation.learn(timings);
     BOOST_TEST(allocation.layout(200, five).needed == k);
   }
+}
+
+BOOST_AUTO_TEST_CASE(a_slow_client_gets_a_smaller_share_and_each_further_change_takes_more_rounds) {
+  const auto cluster = five_sites("[coding]\nk = 4");
+  math::Random random(1);
+  Allocation allocation(cluster);
+  const auto encoding = encoding_for(allocation, random);
+  const auto share_after = [&](Index rounds, double slowdown) {
+    messages::Timings timings{encoding, 1, rounds};
+    // The first and the last share hold one block, and the others two.
+    const std::array seconds{0.01, 0.02, 0.02 * slowdown, 0.02, 0.01};
+    for (int i = 0; i < 50; ++i) timings.replies.push_back({i % 5, 0.1, seconds[i % 5]});
+    allocation.learn(timings);
+    const math::Layout layout = allocation.layout(200, five);
+    return std::lround(10.0 * double(layout.share_rows(2)) / double(layout.share_rows(1)));
+  };
+  BOOST_TEST(share_after(16, 2) == 5);
+  BOOST_TEST(share_after(32, 1) == 5);
+  BOOST_TEST(share_after(64, 1) == 10);
+}
+
+BOOST_AUTO_TEST_CASE(spares_grow_with_the_clients_unless_they_crowd_the_servers_host) {
+  const auto spares_among = [](Index clients, const std::string& line) {
+    std::string text;
+    for (Index i = 0; i < clients; ++i) text += fmt::format("[[client]]\nname = 'c{}'\ndata = 'x'\n{}\n", i, line);
+    const auto cluster = config::parse_cluster(text, "c.toml");
+    return clients - Allocation(cluster).needed(clients);
+  };
+  for (const auto& [clients, spares] : {std::pair{2, 0}, {3, 1}, {15, 1}, {16, 2}, {64, 3}})
+    BOOST_TEST(spares_among(clients, "host = 'far'") == spares, clients);
+  BOOST_TEST(spares_among(64, "") == spares_among(std::min(64, 4 * math::usable_cores()), "host = 'far'"));
 }
 
 BOOST_AUTO_TEST_CASE(a_search_ends_although_a_worker_never_answers) {

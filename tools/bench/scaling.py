@@ -78,8 +78,9 @@ def shared_search(trial: Trial) -> None:
 def slow_worker(trial: Trial) -> None:
     """Rounds on a dense graph with a worker of half the speed, before and after its share is sized to that."""
     tables = '[graph]\nkind = "dense"\n[propagation]\nsolver = "descent"\ntolerance = 0\nmax_rounds = 100\n'
-    for count in (2, 4):
-        with_pinned_workers(trial, ["slowdown = 2", *[""] * (count - 1)], tables)
+    # Four workers are all slowed down, so that they do not wait for each other's cores.
+    for count, usual in ((2, 1), (4, 4)):
+        with_pinned_workers(trial, [f"slowdown = {2 * usual}", *[f"slowdown = {usual}"] * (count - 1)], tables)
         encodings = [event for event in trial.events("encoded") if event["n"] == count]
         for encoding, end in zip(encodings, [*(later["time"] for later in encodings[1:]), math.inf], strict=True):
             rounds = [event for event in trial.events("round") if encoding["time"] < event["time"] < end][1:]

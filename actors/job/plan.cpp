@@ -130,8 +130,11 @@ void plan_coding(JobContext& job, const std::shared_ptr<const math::Graph>& grap
                      {"round_seconds", local.typical()},
                      {"round_bytes", 0},
                      {"total_seconds", local.setup_seconds + rounds * local.typical()}});
-  job.summary["fastest"] = *std::ranges::min_element(
-      options, {}, [](const io::Json& option) { return option["total_seconds"].get<double>(); });
+  // A smaller lead than this is within the probes' noise, and the server alone waits for nobody.
+  constexpr double least_lead = 1.25;
+  job.summary["fastest"] = *std::ranges::min_element(options, {}, [](const io::Json& option) {
+    return option["total_seconds"].get<double>() * (option["scheme"] == "local" ? 1 : least_lead);
+  });
   job.summary["options"] = std::move(options);
 }
 

@@ -33,7 +33,7 @@ void print_options(const io::Json& plan) {
     fmt::print("  {:<12} {:3} {:10.2f} {:11.2f} {:22.3f}{}\n", option["scheme"].get<std::string>(),
                option["k"].get<int>(), 1000 * option["round_seconds"].get<double>(),
                option["round_bytes"].get<double>() / 1e6, option["total_seconds"].get<double>(),
-               option == plan["fastest"] ? "  <- fastest" : "");
+               option == plan["fastest"] ? "  <- best" : "");
 }
 
 void print_recommendation(const io::Json& plan) {
@@ -42,7 +42,7 @@ void print_recommendation(const io::Json& plan) {
              plan["ranks"]["recommended"].get<int>(), scheme);
   if (scheme == "mds" || scheme == "replication") fmt::print("  k = {}\n", plan["fastest"]["k"].get<int>());
   if (scheme == "mds" || !plan.contains("coding")) return;
-  if (scheme == "local") fmt::print("The server alone is fastest: the products cost less than sending them.\n");
+  if (scheme == "local") fmt::print("No scheme is clearly faster than the server alone.\n");
   if (scheme == "uncoded")
     fmt::print("No client straggled enough for a code to pay, but one that does will hold up every round.\n");
   fmt::print("Under scheme = \"mds\", the best is k = {}.\n", plan["coding"]["k"].get<int>());

@@ -147,7 +147,10 @@ class Actor : public Interface::base {
     try {
       if (const auto bytes = channel(from).assembly.add(slice)) return io::unpack<T>(*bytes);
     } catch (const io::Malformed&) {
-      spdlog::warn("closed a connection that carried a malformed {}", T::wire.name);
+      spdlog::warn(
+          "closed a connection that carried a malformed {}, or one of over half of this host's memory; check that both "
+          "ends run the same labelmesh",
+          T::wire.name);
       network_.disconnect(from.address());
     }
     return std::nullopt;

@@ -1,5 +1,4 @@
 #include "actors/actor.hpp"
-#include "actors/job/context.hpp"
 #include "actors/server/round_collector.hpp"
 #include "actors/server/server_node.hpp"
 

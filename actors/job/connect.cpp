@@ -1,5 +1,6 @@
 #include "actors/job/shared_search.hpp"
 #include "actors/job/stages.hpp"
+#include "math/columns.hpp"
 #include "math/graph/gaussian.hpp"
 #include "math/graph/repeats.hpp"
 #include "math/graph/weights.hpp"
@@ -26,6 +27,13 @@ Neighbourhood connect(JobContext& job, const Matrix& points) {
   for (RowId node = 0; node < graph.row_of_node.size(); ++node) graph.node_of_row[graph.row_of_node[node]] = node;
   for (RowId row = 0; row < points.rows(); ++row) graph.node_of_row[row] = graph.node_of_row[first_copy[row]];
   return graph;
+}
+
+std::shared_ptr<math::Graph> Outcome::graph() const {
+  if (neighbourhood->sigma == 0)
+    return math::sparse_graph(std::shared_ptr<const math::SparseMatrix>(neighbourhood, &neighbourhood->weights));
+  return math::dense_graph({math::gather_rows(completion->points, neighbourhood->row_of_node), neighbourhood->sigma,
+                            Vector::Ones(neighbourhood->weights.rows())});
 }
 
 }  // namespace labelmesh::actors

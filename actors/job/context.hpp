@@ -78,7 +78,4 @@ class JobContext {
   std::future<void> saving_;
 };
 
-/// Seconds, to the microsecond, for events and the summary.
-inline double rounded(double seconds) { return std::round(seconds * 1e6) / 1e6; }
-
 }  // namespace labelmesh::actors

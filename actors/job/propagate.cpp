@@ -1,6 +1,5 @@
 #include "actors/job/given_labels.hpp"
 #include "actors/job/rounds.hpp"
-#include "math/columns.hpp"
 #include "math/propagation/solver.hpp"
 
 namespace labelmesh::actors {
@@ -13,6 +12,19 @@ std::pair<math::Method, math::Scores> choose_method(const config::Cluster& clust
   if (cluster.propagation.method == config::Method::poisson) return {math::poisson(labelled), math::Scores::poisson};
   return {math::harmonic(labelled),
           cluster.job.task == config::Task::regression ? math::Scores::regression : math::Scores::harmonic};
+}
+
+Unconverged failure_of(const math::Solution& solution, double tolerance, const config::Cluster& cluster) {
+  const bool diverged = !std::isfinite(solution.error);
+  std::string remedy = diverged ? "lower propagation.step, or remove it" : "raise propagation.max_rounds";
+  // Given their usual rounds, conjugate gradients fail only on links too faint for single precision.
+  if (cluster.propagation.solver == config::Solver::cg && (diverged || !cluster.propagation.max_rounds))
+    remedy = cluster.graph.kind == config::GraphKind::dense
+                 ? R"(parts of the graph are barely linked, so raise graph.sigma, or set graph.kind = "knn")"
+                 : "parts of the graph are barely linked, so raise graph.neighbours or propagation.max_rounds";
+  if (diverged) return {"diverged", fmt::format("the scores diverged in round {}; {}", solution.rounds, remedy)};
+  return {"out of rounds", fmt::format("the scores have not settled after {} rounds (error {:.2g}, wanted {:.2g}); {}",
+                                       solution.rounds, solution.error, tolerance, remedy)};
 }
 
 Matrix solve(JobContext& job, const math::System& system) {
@@ -34,28 +46,11 @@ Matrix solve(JobContext& job, const math::System& system) {
                                     : math::conjugate_gradients(system, products, options);
 
   job.summary.update({{"rounds", solution.rounds}, {"residual", solution.error}, {"coding", products.coding()}});
-  // Conjugate gradients fail only where weights lie further apart than single precision can tell.
-  const char* wider = R"(parts of the dense graph are barely linked, so raise graph.sigma, or set graph.kind = "knn")";
-  const bool barely_linked = !descent && !system.graph()->stored() && !settings.max_rounds;
-  if (!std::isfinite(solution.error))
-    throw Unconverged("diverged", fmt::format("the scores diverged in round {}; {}", solution.rounds,
-                                              descent ? "lower propagation.step, or remove it" : wider));
-  if (!solution.converged)
-    throw Unconverged(
-        "out of rounds",
-        fmt::format("the scores have not settled after {} rounds (error {:.2g}, wanted {:.2g}); {}", solution.rounds,
-                    solution.error, options.tolerance, barely_linked ? wider : "raise propagation.max_rounds"));
+  if (!solution.converged) throw failure_of(solution, options.tolerance, job.cluster);
   return std::move(solution.scores);
 }
 
 }  // namespace
-
-std::shared_ptr<math::Graph> Outcome::graph() const {
-  if (neighbourhood->sigma == 0)
-    return math::sparse_graph(std::shared_ptr<const math::SparseMatrix>(neighbourhood, &neighbourhood->weights));
-  return math::dense_graph({math::gather_rows(completion->points, neighbourhood->row_of_node), neighbourhood->sigma,
-                            Vector::Ones(neighbourhood->weights.rows())});
-}
 
 Labelling propagate(JobContext& job, const Outcome& outcome) {
   const Neighbourhood& neighbourhood = *outcome.neighbourhood;

@@ -128,7 +128,8 @@ BOOST_AUTO_TEST_CASE(a_stopped_client_does_not_make_the_server_grow) {
       "[supervision]\nheartbeat_timeout = '1h'",
       {"delay = '1ms'", "delay = '1ms'"});
   const Running launcher(run_for_weighing(cluster));
-  BOOST_TEST_REQUIRE(cluster.await("round", {{"round", 100}}));
+  // By then, the monitor's history of rounds has its full size.
+  BOOST_TEST_REQUIRE(cluster.await("round", {{"round", 1000}}));
   BOOST_TEST_REQUIRE(signal_node(cluster, "site2", SIGSTOP));
   const pid_t server = cluster.pid_of("server");
   const double before = resident_megabytes(server);

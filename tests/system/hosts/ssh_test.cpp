@@ -98,12 +98,14 @@ BOOST_AUTO_TEST_CASE(a_killed_node_and_a_host_that_was_cut_off_come_back) {
   cluster.configure(std::string(slow_rounds) + "[supervision]\nheartbeat_timeout = '700ms'", TestHosts::lines());
   Running launcher = hosts.labelmesh({"run", cluster.file()});
   BOOST_TEST_REQUIRE(cluster.await("round"));
-  signal_node(cluster, "site0", SIGKILL);
+  BOOST_TEST_REQUIRE(signal_node(cluster, "site0", SIGKILL));
   hosts.cut_off(2);
   BOOST_TEST_REQUIRE(cluster.await("restart_wanted", {{"node", "site2"}}));
   hosts.heal();
   expect_the_local_labels(hosts, launcher);
-  BOOST_TEST(cluster.summary()["restarts"] >= 2);
+  // The process that was cut off may be back before its successor, which the summary then does not count.
+  BOOST_TEST(cluster.await("node", {{"name", "site0"}, {"state", "ready"}, {"process_restarts", 1}}));
+  BOOST_TEST(contains(launcher.errors(), "site2 was ended by signal 9; restarting it"));
 }
 
 BOOST_AUTO_TEST_CASE(a_host_that_cannot_be_used_ends_the_run_with_the_remedy_and_no_prompt) {

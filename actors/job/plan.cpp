@@ -97,6 +97,15 @@ io::Json forecasts(const math::RoundModel& model, const Probe& uncoded, double r
   return options;
 }
 
+/// The last option is the server alone, which waits for nobody. So it also wins where a lead is only the probes' noise:
+/// if the lead is small, or if all clients share the server's cores.
+io::Json best_of(const io::Json& options, const config::Cluster& cluster) {
+  const auto seconds = [](const io::Json& option) { return option["total_seconds"].get<double>(); };
+  const io::Json& fastest = *std::ranges::min_element(options, {}, seconds);
+  const bool one_host = std::ranges::all_of(cluster.clients, &config::Client::runs_with_launcher);
+  return !one_host && seconds(fastest) < 0.8 * seconds(options.back()) ? fastest : options.back();
+}
+
 void plan_coding(JobContext& job, const std::shared_ptr<const math::Graph>& graph, Index columns) {
   math::Random random(job.cluster.job.seed);
   Matrix x = math::gaussian(graph->size(), columns, random);
@@ -130,11 +139,7 @@ void plan_coding(JobContext& job, const std::shared_ptr<const math::Graph>& grap
                      {"round_seconds", local.typical()},
                      {"round_bytes", 0},
                      {"total_seconds", local.setup_seconds + rounds * local.typical()}});
-  // A smaller lead than this is within the probes' noise, and the server alone waits for nobody.
-  constexpr double least_lead = 1.25;
-  job.summary["fastest"] = *std::ranges::min_element(options, {}, [](const io::Json& option) {
-    return option["total_seconds"].get<double>() * (option["scheme"] == "local" ? 1 : least_lead);
-  });
+  job.summary["fastest"] = best_of(options, job.cluster);
   job.summary["options"] = std::move(options);
 }
 

@@ -4,6 +4,7 @@
 
 #include <fmt/chrono.h>
 
+#include "actors/clock.hpp"
 #include "tools/console/round_times.hpp"
 #include "tools/terminal.hpp"
 
@@ -17,8 +18,6 @@ using Cells = std::vector<std::vector<Line>>;
 
 bool is_own_worker(const ClientView& client) { return client.name == "server"; }
 bool lags(const ClientView& client) { return 4 * client.first < client.rounds; }
-
-double to_microsecond(double seconds) { return std::round(seconds * 1e6) / 1e6; }
 
 io::Json clients_as_json(const ClusterView& view) {
   io::Json list = io::Json::array();
@@ -34,7 +33,7 @@ io::Json clients_as_json(const ClusterView& view) {
                       {"holder", client.holder},
                       {"rounds", client.rounds},
                       {"first", client.first},
-                      {"seconds", to_microsecond(typical_seconds(client))}});
+                      {"seconds", actors::rounded(typical_seconds(client))}});
   return list;
 }
 
@@ -102,7 +101,7 @@ ConsoleAnswer show_status(const ClusterView& view) {
                 {"round", 0},
                 {"state", job_state(job).spans().front().text},
                 {"paused", job.paused},
-                {"seconds", to_microsecond(job_seconds(view))}};
+                {"seconds", actors::rounded(job_seconds(view))}};
   Cells rows{{{"job", Tone::faint}, job_state(job).add(", " + brief_time(job_seconds(view)))},
              {{"stage", Tone::faint}, {stage_of(view), Tone::strong}}};
   if (!job.error.empty()) {
@@ -187,7 +186,7 @@ ConsoleAnswer show_rounds(const ClusterView& view) {
   if (std::ranges::all_of(view.rounds, [](const auto& round) { return round.replies.empty(); })) rows[0].resize(4);
   io::Json list = io::Json::array();
   for (const messages::RoundView& round : view.rounds) {
-    io::Json json{{"stage", round.stage}, {"round", round.number}, {"seconds", to_microsecond(round.seconds)}};
+    io::Json json{{"stage", round.stage}, {"round", round.number}, {"seconds", actors::rounded(round.seconds)}};
     if (const std::string measure = measure_name(round); !measure.empty()) json[measure] = round.value;
     constexpr std::array kinds{"missing", "first", "late", "wrong"};
     for (const char* kind : kinds) json[kind] = io::Json::array();
@@ -196,7 +195,7 @@ ConsoleAnswer show_rounds(const ClusterView& view) {
     for (const messages::ReplyView& reply : round.replies) {
       const std::string& name = view.clients[reply.client].name;
       io::Json& entry = json[kinds.at(std::size_t(reply.kind))].emplace_back(io::Json{{"node", name}});
-      if (reply.kind != ReplyKind::missing) entry["seconds"] = to_microsecond(reply.seconds);
+      if (reply.kind != ReplyKind::missing) entry["seconds"] = actors::rounded(reply.seconds);
       Line& line = reply.kind == ReplyKind::first ? first : others;
       if (line.width() > 0) line.add(" ");
       if (reply.kind == ReplyKind::first) line.add(name);
@@ -219,7 +218,7 @@ ConsoleAnswer show_latency(const ClusterView& view) {
     io::Json json{{"count", sorted.size()}};
     rows.push_back({name, std::to_string(sorted.size())});
     for (const auto& [key, share] : {std::pair{"p50", 0.5}, {"p90", 0.9}, {"p99", 0.99}, {"max", 1.0}}) {
-      json[key] = to_microsecond(percentile(sorted, share));
+      json[key] = actors::rounded(percentile(sorted, share));
       rows.back().emplace_back(brief_time(percentile(sorted, share)));
     }
     return json;

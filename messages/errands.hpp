@@ -59,19 +59,19 @@ struct Deliver {
 struct LoadCells {
   std::uint64_t search = 0;
   math::CellMap map;
-  Index neighbours = 0;
 };
 
-/// The points follow in small pieces, which the client repacks as they come.
+/// The points follow in small pieces.
 struct LoadPoints {
   std::uint64_t search = 0;
   math::CellRange cells;
-  Matrix points;
+  math::Words panels;
 };
 
 struct Search {
   std::uint64_t search = 0;
   math::CellRange tile;
+  Index neighbours = 0;
   float reach = 1;
 };
 

@@ -11,7 +11,7 @@ class Searcher {
   std::optional<messages::Reply> answer(messages::Request& request);
 
  private:
-  std::optional<math::NeighbourSearch> search_;
+  std::optional<math::Cells> cells_;
   std::uint64_t loaded_ = 0;
 };
 

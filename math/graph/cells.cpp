@@ -5,7 +5,8 @@
 #include <numeric>
 
 #include "math/columns.hpp"
-#include "math/graph/targets.hpp"
+#include "math/huge_pages.hpp"
+#include "math/kernels/product.hpp"
 #include "math/parallel.hpp"
 #include "math/random.hpp"
 
@@ -84,7 +85,7 @@ std::vector<RowId> split_into_cells(const Matrix& points, std::span<RowId> rows,
   return sizes;
 }
 
-void link_near_cells(Cells& cells, Index count) {
+void link_near_cells(CellMap& cells, Index count) {
   cells.near = nearest_rows(cells.centres, cells.centres, count).unaryExpr(&point_of);
   // Rounding aside, a cell's own centre is first already.
   for (Index cell = 0; cell < cells.count(); ++cell) {
@@ -95,7 +96,7 @@ void link_near_cells(Cells& cells, Index count) {
 }
 
 /// One step of k-means in which a point only looks at the cells near its own. It mends the borders of the splits.
-void move_to_nearest_centres(const Matrix& points, std::vector<RowId>& rows, Cells& cells) {
+void move_to_nearest_centres(const Matrix& points, std::vector<RowId>& rows, CellMap& cells) {
   cells.centres = group_means(points, rows, cells.starts);
   link_near_cells(cells, 64);
   std::vector<RowId> cell_of(rows.size());
@@ -117,6 +118,8 @@ void move_to_nearest_centres(const Matrix& points, std::vector<RowId>& rows, Cel
 
 }  // namespace
 
+Index CellMap::cell_of(RowId point) const { return std::ranges::upper_bound(starts, point) - starts.begin() - 1; }
+
 Index CellMap::doublings() const { return Index(std::bit_width(starts.size() / 512)); }
 
 Matrix CellMap::near_centres(Index cell) const {
@@ -131,8 +134,45 @@ std::vector<CellRange> split_range(const CellMap& map, CellRange range, Index ro
   return parts;
 }
 
+Cells::Cells(CellMap map) : CellMap(std::move(map)) {
+  for (Index cell = 0; cell < count(); ++cell) first_panel_.push_back(first_panel_.back() + panels_for(size(cell)));
+  panels_.resize(first_panel_.back(), panel_points * words_per_point(centres.cols()));
+  prefer_huge_pages(panels_);
+}
+
+Cells::Cells(CellMap map, const Matrix& points, std::span<const RowId> rows) : Cells(std::move(map)) {
+  parallel_for(count(), 16, [&](Index first, Index some) {
+    for (Index cell = first; cell < first + some; ++cell)
+      pack_panels(points, rows.subspan(starts[cell], size(cell)), &centres(cell, 0),
+                  panels_.middleRows(first_panel_[cell], panels_for(size(cell))));
+  });
+}
+
+Targets Cells::targets(Index cell) const {
+  return {panels({cell, cell + 1}), size(cell), {&centres(cell, 0), std::size_t(centres.cols())}};
+}
+
+Eigen::RowVectorXf Cells::point(RowId point) const {
+  const Index cell = cell_of(point);
+  Eigen::RowVectorXf found(centres.cols());
+  unpack_panels(panels({cell, cell + 1}), point - starts[cell], &centres(cell, 0), found);
+  return found;
+}
+
+WordsView Cells::panels(CellRange range) const {
+  const Index first = first_panel_.at(range.first);
+  return panels_.middleRows(first, first_panel_.at(range.end) - first);
+}
+
+void Cells::load(CellRange range, const WordsView& panels) {
+  const Index first = first_panel_.at(range.first);
+  if (panels.rows() != first_panel_.at(range.end) - first || panels.cols() != panels_.cols())
+    throw std::invalid_argument("points do not fit their cells");
+  panels_.middleRows(first, panels.rows()) = panels;
+}
+
 Cells make_cells(const Matrix& points, std::vector<RowId>& rows, std::uint64_t seed) {
-  Cells cells;
+  CellMap cells;
   cells.starts = {0};
   for (const RowId size : split_into_cells(points, rows, seed)) cells.starts.push_back(cells.starts.back() + size);
   for (Index step = 0; step <= cells.doublings() / 2; ++step) move_to_nearest_centres(points, rows, cells);
@@ -141,8 +181,7 @@ Cells make_cells(const Matrix& points, std::vector<RowId>& rows, std::uint64_t s
   Random random(seed);
   for (Index cell = 0; cell < cells.count(); ++cell)
     std::shuffle(rows.begin() + cells.starts[cell], rows.begin() + cells.starts[cell + 1], random);
-  cells.points = gather_rows(points, rows);
-  return cells;
+  return {std::move(cells), points, rows};
 }
 
 }  // namespace labelmesh::math

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "math/types.hpp"
+#include "math/graph/targets.hpp"
 
 namespace labelmesh::math {
 
@@ -11,7 +11,9 @@ struct CellMap {
   Eigen::Matrix<RowId, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor> near;  ///< the nearest cells of each cell
 
   Index count() const { return centres.rows(); }
+  Index points() const { return starts.back(); }
   Index size(Index cell) const { return starts[cell + 1] - starts[cell]; }
+  Index cell_of(RowId point) const;
 
   /// How often the number of cells has doubled since about 250. Among more cells, more lie next to each one, so the
   /// effort for each point grows with this.
@@ -30,14 +32,28 @@ struct CellRange {
 /// Cuts a range into ranges of about `rows` points.
 std::vector<CellRange> split_range(const CellMap& map, CellRange range, Index rows);
 
-/// The cells with their points.
-struct Cells : CellMap {
-  Matrix points;
+/// The cells with their points, each rounded about its cell's centre.
+class Cells : public CellMap {
+ public:
+  /// Sets room aside for the points, which `load` brings.
+  explicit Cells(CellMap map);
+
+  /// Takes the listed rows of `points`, in the order of the cells.
+  Cells(CellMap map, const Matrix& points, std::span<const RowId> rows);
 
   CellRange all() const { return {0, count()}; }
-  MatrixView points_in(CellRange range) const {
-    return points.middleRows(starts[range.first], starts[range.end] - starts[range.first]);
-  }
+  Targets targets(Index cell) const;
+  Eigen::RowVectorXf point(RowId point) const;
+
+  /// The points of these cells, for another's `load`.
+  WordsView panels(CellRange range) const;
+
+  /// Throws std::invalid_argument if the panels do not fit the range.
+  void load(CellRange range, const WordsView& panels);
+
+ private:
+  std::vector<Index> first_panel_{0};  ///< of each cell, then their number
+  Words panels_;
 };
 
 /// Groups the listed rows of `points`, which must all differ, in time near-linear in their number. Afterwards `rows`

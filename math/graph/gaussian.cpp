@@ -14,7 +14,7 @@ double choose_sigma(const Candidates& neighbours) {
 }
 
 Matrix GaussianRows::rows(std::span<const RowId> nodes) const {
-  Matrix weights = targets_.distances(graph_.points, nodes);
+  Matrix weights = distances_.from(graph_.points, nodes);
   const auto rate = float(-0.5 / (graph_.sigma * graph_.sigma));
   for (Index i = 0; i < weights.rows(); ++i) {
     weights.row(i) *= rate;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "math/graph/distance_table.hpp"
 #include "math/graph/targets.hpp"
 
 namespace labelmesh::math {
@@ -20,13 +21,13 @@ class GaussianRows {
   /// So many rows at a time make good use of the cache.
   static constexpr Index batch = 12;
 
-  explicit GaussianRows(const GaussianGraph& graph) : graph_(graph), targets_(graph.points) {}
+  explicit GaussianRows(const GaussianGraph& graph) : graph_(graph), distances_(graph.points) {}
   Matrix rows(std::span<const RowId> nodes) const;
   Matrix rows(Index first, Index count) const { return rows(row_range(first, count)); }
 
  private:
   const GaussianGraph& graph_;
-  Targets targets_;
+  DistanceTable distances_;
 };
 
 }  // namespace labelmesh::math

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "math/columns.hpp"
 #include "math/graph/search.hpp"
 #include "math/parallel.hpp"
 
@@ -27,12 +26,12 @@ Candidates nearest_in(const Cells& cells, CellRange range, const MatrixView& que
   Candidates best = Candidates::Constant(queries.rows(), count, no_candidate);
   const auto rows = row_range(0, queries.rows());
   for (Index cell = range.first; cell < range.end; ++cell)
-    Targets(cells.points_in({cell, cell + 1}), cells.centres.row(cell)).offer(queries, rows, cells.starts[cell], best);
+    cells.targets(cell).offer(queries, rows, cells.starts[cell], best);
   return best;
 }
 
 Candidates nearest_of_all(const Cells& cells, const Matrix& queries, Index count) {
-  const auto parts = split_range(cells, cells.all(), cells.points.rows() / allowed_threads());
+  const auto parts = split_range(cells, cells.all(), cells.points() / allowed_threads());
   Candidates best(queries.rows(), count * std::ssize(parts));
   parallel_for(std::ssize(parts), 1, [&](Index i, Index) {
     best.middleCols(i * count, count) = nearest_in(cells, parts[i], queries, count);
@@ -44,28 +43,29 @@ Candidates nearest_of_all(const Cells& cells, const Matrix& queries, Index count
 }  // namespace
 
 Reach choose_reach(const Cells& cells, Index neighbours) {
-  const Index size = cells.points.rows();
+  const Index size = cells.points();
   neighbours = std::min(neighbours, size - 1);
   if (neighbours == 0) return {};
-  const auto cell_of = [&](RowId point) {
-    return std::ranges::upper_bound(cells.starts, point) - cells.starts.begin() - 1;
-  };
-  std::vector<RowId> chosen(std::min(size, trial_points));
-  for (Index i = 0; i < std::ssize(chosen); ++i) chosen[i] = size * i / std::ssize(chosen);
-  const Matrix queries = gather_rows(cells.points, chosen);
+  std::vector<Index> home(std::min(size, trial_points));
+  Matrix queries(std::ssize(home), cells.centres.cols());
+  for (Index i = 0; i < queries.rows(); ++i) {
+    const RowId point = size * i / queries.rows();
+    home[i] = cells.cell_of(point);
+    queries.row(i) = cells.point(point);
+  }
 
   // Note the reach at which each near cell, and each true neighbour, comes in.
   const Candidates truth = nearest_of_all(cells, queries, neighbours + 1);
   Matrix for_cells(queries.rows(), cells.near.cols());
   Matrix for_neighbours(queries.rows(), neighbours);
   parallel_for(queries.rows(), 1, [&](Index i, Index) {
-    const Index cell = cell_of(chosen[i]);
+    const Index cell = home[i];
     const auto query = queries.middleRows(i, 1);
     for_cells.row(i) =
         reach_needed(cells, cell, query, row_range(0, 1), nearest_in(cells, {cell, cell + 1}, query, neighbours + 1));
     const auto near = cells.near.row(cell);
     for (Index e = 0; e < neighbours; ++e) {
-      const Index place = std::find(near.begin(), near.end(), cell_of(point_of(truth(i, e + 1)))) - near.begin();
+      const Index place = std::find(near.begin(), near.end(), cells.cell_of(point_of(truth(i, e + 1)))) - near.begin();
       for_neighbours(i, e) = place < near.size() ? for_cells(i, place) : INFINITY;
     }
   });
@@ -80,7 +80,7 @@ Reach choose_reach(const Cells& cells, Index neighbours) {
   Index compared = 0;
   for (Index i = 0; i < for_cells.rows(); ++i)
     for (Index j = 0; j < for_cells.cols(); ++j)
-      compared += for_cells(i, j) <= reach ? cells.size(cells.near(cell_of(chosen[i]), j)) : 0;
+      compared += for_cells(i, j) <= reach ? cells.size(cells.near(home[i], j)) : 0;
   return {reach, (for_neighbours.array() <= reach).cast<double>().mean(), double(compared) / double(queries.rows())};
 }
 

@@ -4,7 +4,7 @@
 
 namespace labelmesh::math {
 
-/// How far a NeighbourSearch looks, and what that gives on a sample that was searched exactly.
+/// How far the neighbour search looks, and what that gives on a sample that was searched exactly.
 struct Reach {
   float value = 1;
   double recall = 1;

@@ -5,6 +5,42 @@
 #include "math/parallel.hpp"
 
 namespace labelmesh::math {
+namespace {
+
+Candidates search_together(const Cells& cells, CellRange range, Index neighbours, float reach) {
+  const RowId first = cells.starts[range.first];
+  Matrix points(cells.starts[range.end] - first, cells.centres.cols());
+  Candidates best = Candidates::Constant(points.rows(), neighbours + 1, no_candidate);
+
+  // Queries are grouped by the cell that they visit, so that each visit is a matrix product.
+  std::vector<std::vector<RowId>> visitors(cells.count());
+  for (Index cell = range.first; cell < range.end; ++cell) {
+    const auto rows = row_range(cells.starts[cell] - first, cells.size(cell));
+    points.middleRows(rows.front(), cells.size(cell)) = cells.targets(cell).points();
+    cells.targets(cell).offer(points, rows, cells.starts[cell], best);
+    const Matrix needed = reach_needed(cells, cell, points, rows, best);
+    std::vector<RowId> chosen(rows.size());
+    for (Index j = 1; j < needed.cols(); ++j) {
+      Index count = 0;
+      for (Index i = 0; i < needed.rows(); ++i) {
+        chosen[count] = rows[i];
+        count += needed(i, j) <= reach;
+      }
+      auto& list = visitors[cells.near(cell, j)];
+      list.insert(list.end(), chosen.begin(), chosen.begin() + count);
+    }
+  }
+  for (Index cell = 0; cell < cells.count(); ++cell)
+    if (!visitors[cell].empty()) cells.targets(cell).offer(points, visitors[cell], cells.starts[cell], best);
+
+  Candidates others(points.rows(), neighbours);
+  for (Index i = 0; i < points.rows(); ++i)
+    for (Index from = 0, to = 0; to < neighbours; ++from)
+      if (point_of(best(i, from)) != first + i) others(i, to++) = best(i, from);
+  return others;
+}
+
+}  // namespace
 
 Matrix reach_needed(const CellMap& map, Index cell, const MatrixView& points, std::span<const RowId> rows,
                     const Candidates& best) {
@@ -20,66 +56,37 @@ Matrix reach_needed(const CellMap& map, Index cell, const MatrixView& points, st
   return needed;
 }
 
-NeighbourSearch::NeighbourSearch(CellMap map, Index neighbours)
-    : map_(std::move(map)), neighbours_(std::min<Index>(neighbours, map_.starts.back() - 1)), targets_(map_.count()) {}
-
-NeighbourSearch::NeighbourSearch(const Cells& cells, Index neighbours) : NeighbourSearch(CellMap(cells), neighbours) {
-  load(cells.all(), cells.points);
-}
-
-void NeighbourSearch::load(CellRange range, const MatrixView& points) {
-  const Index start = map_.starts.at(range.first);
-  if (points.rows() != map_.starts.at(range.end) - start || points.cols() != map_.centres.cols())
-    throw std::invalid_argument("points do not fit their cells");
-  parallel_for(range.end - range.first, 8, [&](Index first, Index count) {
-    for (Index cell = range.first + first; cell < range.first + first + count; ++cell)
-      targets_[cell] = Targets(points.middleRows(map_.starts[cell] - start, map_.size(cell)), map_.centres.row(cell));
-  });
-}
-
-Candidates NeighbourSearch::search_together(CellRange range, float reach) const {
-  const RowId first = map_.starts[range.first];
-  Matrix points(map_.starts[range.end] - first, map_.centres.cols());
-  Candidates best = Candidates::Constant(points.rows(), neighbours_ + 1, no_candidate);
-
-  // Queries are grouped by the cell that they visit, so that each visit is a matrix product.
-  std::vector<std::vector<RowId>> visitors(map_.count());
-  for (Index cell = range.first; cell < range.end; ++cell) {
-    const auto rows = row_range(map_.starts[cell] - first, map_.size(cell));
-    points.middleRows(rows.front(), map_.size(cell)) = targets_[cell].points();
-    targets_[cell].offer(points, rows, map_.starts[cell], best);
-    const Matrix needed = reach_needed(map_, cell, points, rows, best);
-    std::vector<RowId> chosen(rows.size());
-    for (Index j = 1; j < needed.cols(); ++j) {
-      Index count = 0;
-      for (Index i = 0; i < needed.rows(); ++i) {
-        chosen[count] = rows[i];
-        count += needed(i, j) <= reach;
-      }
-      auto& list = visitors[map_.near(cell, j)];
-      list.insert(list.end(), chosen.begin(), chosen.begin() + count);
-    }
-  }
-  for (Index cell = 0; cell < map_.count(); ++cell)
-    if (!visitors[cell].empty()) targets_[cell].offer(points, visitors[cell], map_.starts[cell], best);
-
-  Candidates others(points.rows(), neighbours_);
-  for (Index i = 0; i < points.rows(); ++i)
-    for (Index from = 0, to = 0; to < neighbours_; ++from)
-      if (point_of(best(i, from)) != first + i) others(i, to++) = best(i, from);
-  return others;
-}
-
-Candidates NeighbourSearch::search(CellRange range, float reach) const {
-  const Index first = map_.starts.at(range.first);
-  Candidates all(map_.starts.at(range.end) - first, neighbours_);
+Candidates search_neighbours(const Cells& cells, CellRange range, Index neighbours, float reach) {
+  neighbours = std::min<Index>(neighbours, cells.points() - 1);
+  const Index first = cells.starts.at(range.first);
+  Candidates all(cells.starts.at(range.end) - first, neighbours);
   // The more points visit a cell together, the better; but each thread needs a few parts.
-  const auto parts = split_range(map_, range, std::clamp<Index>(all.rows() / (4 * allowed_threads()), 1024, 4096));
+  const auto parts = split_range(cells, range, std::clamp<Index>(all.rows() / (4 * allowed_threads()), 1024, 4096));
   parallel_for(std::ssize(parts), 1, [&](Index i, Index) {
-    const Candidates found = search_together(parts[i], reach);
-    all.middleRows(map_.starts[parts[i].first] - first, found.rows()) = found;
+    const Candidates found = search_together(cells, parts[i], neighbours, reach);
+    all.middleRows(cells.starts[parts[i].first] - first, found.rows()) = found;
   });
   return all;
+}
+
+bool are_plausible(const Candidates& found, const Cells& cells, CellRange range) {
+  const RowId first = cells.starts[range.first];
+  if (found.rows() != cells.starts[range.end] - first || found.cols() == 0) return false;
+  bool fit = true;
+  for (Index i = 0; i < found.rows(); ++i) {
+    const Candidate last = found(i, found.cols() - 1);
+    fit &= last < make_candidate(INFINITY, 0);
+    for (const Candidate each : found.row(i))
+      fit &= (point_of(each) < cells.points()) & (point_of(each) != first + i) & (each <= last);
+  }
+  for (Index i = 0; fit && i < found.rows(); i += 256) {
+    const Candidate sampled = found(i, i / 256 % found.cols());
+    const Eigen::RowVectorXf query = cells.point(first + i);
+    const float exact = (query - cells.point(point_of(sampled))).squaredNorm();
+    const float offset = (query - cells.centres.row(cells.cell_of(point_of(sampled)))).squaredNorm();
+    fit = std::abs(exact - distance_of(sampled)) <= 1e-3 * (exact + offset) + 1e-9 * query.squaredNorm();
+  }
+  return fit;
 }
 
 }  // namespace labelmesh::math

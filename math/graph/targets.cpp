@@ -2,46 +2,50 @@
 
 #include <numeric>
 
+#include "math/kernels/product.hpp"
 #include "math/parallel.hpp"
 
 namespace labelmesh::math {
 
-Targets::Targets(const MatrixView& points, const Eigen::RowVectorXf& centre) : centre_(centre) {
-  const Index rank = points.cols();
-  Matrix factors(points.rows(), rank + 2);
-  centre_rows(points, row_range(0, points.rows()), centre.data(), factors);
-  factors.leftCols(rank) *= -2;
-  factors.col(rank).swap(factors.col(rank + 1));
-  factors_ = Packed::of_transposed(factors);
+Targets::Targets(const MatrixView& points, const Eigen::RowVectorXf& centre)
+    : own_panels_(panels_for(points.rows()), panel_points * words_per_point(points.cols())),
+      own_centre_(centre),
+      panels_(own_panels_),
+      count_(points.rows()),
+      centre_(own_centre_.data(), own_centre_.size()) {
+  pack_panels(points, row_range(0, count_), centre_.data(), own_panels_);
 }
 
-Matrix Targets::points() const { return (-0.5F * factors_.transposed().leftCols(centre_.size())).rowwise() + centre_; }
+Matrix Targets::points() const {
+  Matrix points(count_, std::ssize(centre_));
+  unpack_panels(panels_, 0, centre_.data(), points);
+  return points;
+}
 
 template <class Use>
 void Targets::in_batches(const MatrixView& points, std::span<const RowId> rows, Use&& use) const {
   // A batch and its distances stay in the first-level cache.
-  constexpr std::size_t batch = 24;
-  const Index width = (factors_.columns() + row_padding - 1) / row_padding * row_padding;
+  constexpr Index batch = 24;
+  const Index width = (count_ + row_padding - 1) / row_padding * row_padding;
   // Most calls are short, and threads would queue at the allocator.
   thread_local std::vector<CacheLine> room;
-  room.resize(std::max(room.size(), CacheLine::needed_for(batch * (width + factors_.rows()))));
+  thread_local Words queries;
+  room.resize(std::max(room.size(), CacheLine::needed_for(batch * width)));
+  queries.resize(batch, words_per_point(points.cols()));
   auto distances = Matrix::Map(reinterpret_cast<float*>(room.data()), batch, width);
-  auto centred = Matrix::Map(distances.data() + distances.size(), batch, factors_.rows());
-  for (std::size_t first = 0; first < rows.size(); first += batch) {
-    const auto some = rows.subspan(first, std::min(batch, rows.size() - first));
-    auto found = distances.topLeftCorner(std::ssize(some), factors_.columns());
-    centre_rows(points, rows.subspan(first), centre_.data(), centred.topRows(std::ssize(some)));
-    multiply(centred.topRows(std::ssize(some)), factors_, found);
-    use(first, some, found);
+  for (Index first = 0; first < std::ssize(rows); first += batch) {
+    const Index count = std::min(batch, std::ssize(rows) - first);
+    round_points(points, rows.subspan(first), centre_.data(), queries.topRows(count));
+    panel_distances(queries.topRows(count), panels_, distances.topLeftCorner(count, count_));
+    use(first, rows.subspan(first, count), distances.topLeftCorner(count, count_));
   }
 }
 
 Matrix Targets::distances(const MatrixView& points, std::span<const RowId> rows) const {
-  Matrix centred(std::ssize(rows), factors_.rows());
-  Matrix found(std::ssize(rows), factors_.columns());
-  centre_rows(points, rows, centre_.data(), centred);
-  multiply(centred, factors_, found);
-  return found;
+  Matrix all(std::ssize(rows), count_);
+  in_batches(points, rows,
+             [&](Index first, auto, const MatrixView& found) { all.middleRows(first, found.rows()) = found; });
+  return all;
 }
 
 void Targets::offer(const MatrixView& points, std::span<const RowId> rows, RowId first, Candidates& best) const {

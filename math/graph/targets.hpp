@@ -1,19 +1,24 @@
 #pragma once
 
-#include "math/kernels/product.hpp"
+#include "math/kernels/fixed_point.hpp"
 #include "math/kernels/select.hpp"
 
 namespace labelmesh::math {
 
-/// Points laid out so that squared distances to them are one matrix product: (q, 1, |q|²) · (−2x, |x|², 1).
-/// Both sides are taken relative to a centre near the points, or the terms would cancel in single precision.
+/// Points among which others look for their nearest. They are rounded about a centre, which should lie near them.
 class Targets {
  public:
-  Targets() = default;
   Targets(const MatrixView& points, const Eigen::RowVectorXf& centre);
   explicit Targets(const MatrixView& points) : Targets(points, points.colwise().mean()) {}
 
-  /// The points again, to within rounding.
+  /// Refers to `count` points in panels that were packed about `centre`. Both must outlive it.
+  Targets(const WordsView& panels, Index count, std::span<const float> centre)
+      : panels_(panels), count_(count), centre_(centre) {}
+
+  Targets(const Targets&) = delete;
+  Targets& operator=(const Targets&) = delete;
+
+  /// The points as they were rounded.
   Matrix points() const;
 
   /// The squared distance from each of the listed rows of `points` to each target.
@@ -30,8 +35,11 @@ class Targets {
   template <class Use>
   void in_batches(const MatrixView& points, std::span<const RowId> rows, Use&& use) const;
 
-  Eigen::RowVectorXf centre_;
-  Packed factors_;
+  Words own_panels_;
+  Eigen::RowVectorXf own_centre_;
+  WordsView panels_;
+  Index count_;
+  std::span<const float> centre_;
 };
 
 /// first, first + 1, ...

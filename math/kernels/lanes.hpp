@@ -22,6 +22,10 @@ constexpr hn::ScalableTag<float> floats;
 constexpr Index lanes = hn::MaxLanes(floats);
 using Floats = hn::Vec<hn::ScalableTag<float>>;
 
+/// A tile of a product's sums fills the registers: 6 x 4 of AVX-512's 32, or 6 x 2 of 16.
+constexpr Index tile_rows = 6;
+constexpr Index tile_vectors = lanes == 16 ? 4 : 2;
+
 /// Loads up to `count` numbers, and zeros after them, without touching the memory beyond.
 HWY_INLINE Floats load(const float* from, Index count) {
   if (count >= lanes) return hn::LoadU(floats, from);
@@ -35,14 +39,16 @@ HWY_INLINE Floats load(const float* from, Index count) {
 }
 
 /// Stores up to `count` numbers.
-HWY_INLINE void store(Floats values, float* to, Index count) {
-  if (count >= lanes) return hn::StoreU(values, floats, to);
+template <class Number>
+HWY_INLINE void store(hn::Vec<hn::ScalableTag<Number>> values, Number* to, Index count) {
+  const hn::ScalableTag<Number> numbers;
+  if (count >= lanes) return hn::StoreU(values, numbers, to);
 #if HWY_MEM_OPS_MIGHT_FAULT
-  HWY_ALIGN float padded[lanes];
-  hn::Store(values, floats, padded);
+  HWY_ALIGN Number padded[lanes];
+  hn::Store(values, numbers, padded);
   std::copy_n(padded, count, to);
 #else
-  hn::BlendedStore(values, hn::FirstN(floats, count), floats, to);
+  hn::BlendedStore(values, hn::FirstN(numbers, count), numbers, to);
 #endif
 }
 

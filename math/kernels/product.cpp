@@ -12,10 +12,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace labelmesh::math::HWY_NAMESPACE {
 
-/// A tile of sums fills the registers: 6 x 4 of AVX-512's 32, or 6 x 2 of 16.
-constexpr Index tile_rows = 6;
-constexpr Index tile_vectors = lanes == 16 ? 4 : 2;
-
 Index panel_width() { return tile_vectors * lanes; }
 
 /// A left factor in any layout: entry (i, j) is at data[i * row_step + j * column_step].
@@ -168,16 +164,6 @@ Packed::Packed(const float* b, Index rows, Index columns, Index row_step, Index 
 Packed Packed::of(const MatrixView& b) { return {b.data(), b.rows(), b.cols(), b.outerStride(), 1}; }
 Packed Packed::of_transposed(const MatrixView& b) { return {b.data(), b.cols(), b.rows(), 1, b.outerStride()}; }
 const float* Packed::panels() const { return reinterpret_cast<const float*>(lines_.data()); }
-
-Matrix Packed::transposed() const {
-  const Index width = LABELMESH_DISPATCH(panel_width)();
-  Matrix b(columns_, rows_);
-  for (Index first = 0; first < columns_; first += width) {
-    const Index count = std::min(width, columns_ - first);
-    b.middleRows(first, count) = Matrix::Map(panels() + first * rows_, rows_, width).leftCols(count).transpose();
-  }
-  return b;
-}
 
 void multiply(const MatrixView& a, const Packed& b, MatrixSpan c, Update update) {
   LABELMESH_DISPATCH(multiply_packed)(a, false, b, c, update);

@@ -23,9 +23,6 @@ class Packed {
   Index rows() const { return rows_; }
   Index columns() const { return columns_; }
 
-  /// The inverse of `of_transposed`.
-  Matrix transposed() const;
-
   /// Panels of a few vectors' width follow each other, each row by row, padded with zeros.
   const float* panels() const;
 

@@ -11,24 +11,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace labelmesh::math::HWY_NAMESPACE {
 
-void centre_each(const MatrixView& points, std::span<const RowId> rows, const float* centre, MatrixSpan& out) {
-  const Index rank = points.cols();
-  for (Index i = 0; i < out.rows(); ++i) {
-    const float* point = points.data() + rows[i] * points.outerStride();
-    const float* soon = points.data() + rows[std::min(i + 8, std::ssize(rows) - 1)] * points.outerStride();
-    for (Index j = 0; j < rank; j += 16) __builtin_prefetch(soon + j);
-    float* to = &out(i, 0);
-    Floats squares = hn::Zero(floats);
-    for (Index j = 0; j < rank; j += lanes) {
-      const Floats offset = load(point + j, rank - j) - load(centre + j, rank - j);
-      squares = hn::MulAdd(offset, offset, squares);
-      store(offset, to + j, rank - j);
-    }
-    to[rank] = 1;
-    to[rank + 1] = sum(squares);
-  }
-}
-
 /// Sorted insertion without a branch, which the processor would mispredict.
 HWY_INLINE void insert(Candidate candidate, Candidate* list, Index size) {
   for (Index i = size - 1; i > 0; --i) list[i] = std::min(list[i], std::max(list[i - 1], candidate));
@@ -137,10 +119,6 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace labelmesh::math {
-
-void centre_rows(const MatrixView& points, std::span<const RowId> rows, const float* centre, MatrixSpan out) {
-  LABELMESH_DISPATCH(centre_each)(points, rows, centre, out);
-}
 
 void keep_nearest(const MatrixView& distances, RowId first_point, std::span<const RowId> queries, Candidates& best) {
   LABELMESH_DISPATCH(merge_nearest)(distances, first_point, queries, best);

@@ -24,10 +24,6 @@ inline constexpr Candidate no_candidate = 0x7f800000'ffffffff;
 /// For each query, its nearest points so far, the nearest first.
 using Candidates = Eigen::Matrix<Candidate, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
-/// Row i of `out` becomes (q, 1, |q|²), where q is row `rows[i]` of `points` less `centre`. Further `rows` are
-/// fetched into the cache.
-void centre_rows(const MatrixView& points, std::span<const RowId> rows, const float* centre, MatrixSpan out);
-
 /// The next two read each row of `distances` in whole steps of this many, so its memory must reach that far.
 inline constexpr Index row_padding = 64;
 

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "math/graph/distance_table.hpp"
 #include "math/graph/targets.hpp"
 
 namespace labelmesh::math {
@@ -10,7 +11,7 @@ std::vector<RankPoint> rank_curve(const MatrixView& rows, const Matrix& axes, In
   const Index queries = std::min<Index>(rows.rows(), 300);
   if (queries < 2) return {};
   const auto shape = [&](const MatrixView& points) -> Matrix {
-    const Matrix distances = Targets(points).distances(points, row_range(0, queries));
+    const Matrix distances = DistanceTable(points).from(points, row_range(0, queries));
     return distances / std::max(distances.mean(), 1e-30F);
   };
   const Matrix exact = shape(rows);

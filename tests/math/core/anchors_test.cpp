@@ -29,7 +29,7 @@ BOOST_AUTO_TEST_CASE(distances_between_sites_are_completed_exactly_at_the_rank_o
     const Matrix rows = of_rank(300, columns, 9, random);
     const Matrix points = product(rows, Packed::of(rotated(joint_axes(rows, 9).directions.leftCols(9), random)));
     const auto all = row_range(0, 300);
-    BOOST_TEST(Targets(points).distances(points, all).isApprox(Targets(rows).distances(rows, all), 1e-4F));
+    BOOST_TEST(DistanceTable(points).from(points, all).isApprox(DistanceTable(rows).from(rows, all), 1e-4F));
   }
 }
 

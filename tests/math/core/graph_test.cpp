@@ -2,6 +2,7 @@
 #include "math/graph/coarsen.hpp"
 #include "math/graph/reach.hpp"
 #include "math/graph/repeats.hpp"
+#include "math/graph/search.hpp"
 #include "tests/math/core/graphs.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/instruction_sets.hpp"
@@ -13,14 +14,15 @@ BOOST_AUTO_TEST_SUITE(graphs)
 double search_recall(const Matrix& points, Index neighbours, Index stride) {
   std::vector<RowId> rows = row_range(0, points.rows());
   const Cells cells = make_cells(points, rows, 1);
-  BOOST_TEST((cells.points == gather_rows(points, rows)));
+  const Matrix ordered = gather_rows(points, rows);
   const Reach reach = choose_reach(cells, neighbours);
-  const Candidates found = NeighbourSearch(cells, neighbours).search(cells.all(), reach.value);
+  const Candidates found = search_neighbours(cells, cells.all(), neighbours, reach.value);
+  BOOST_TEST(are_plausible(found, cells, cells.all()));
   double hits = 0;
   double wanted = 0;
   double worst_error = 0;
   for (Index i = 0; i < points.rows(); i += stride, wanted += double(found.cols())) {
-    const Vector exact = (cells.points.rowwise() - cells.points.row(i)).rowwise().squaredNorm();
+    const Vector exact = (ordered.rowwise() - ordered.row(i)).rowwise().squaredNorm();
     Vector sorted = exact;
     std::nth_element(sorted.begin(), sorted.begin() + found.cols(), sorted.end());
     for (const Candidate each : found.row(i)) {
@@ -56,13 +58,42 @@ BOOST_AUTO_TEST_CASE(points_loaded_in_pieces_and_searched_in_tiles_give_the_same
   const Matrix points = gaussian(3000, 9, random);
   std::vector<RowId> rows = row_range(0, points.rows());
   const Cells cells = make_cells(points, rows, 1);
-  const Candidates whole = NeighbourSearch(cells, 5).search(cells.all(), 0.3);
+  const Candidates whole = search_neighbours(cells, cells.all(), 5, 0.3);
 
-  NeighbourSearch search(CellMap(cells), 5);
-  BOOST_CHECK_THROW(search.load({0, 1}, cells.points), std::invalid_argument);
-  for (const CellRange piece : split_range(cells, cells.all(), 400)) search.load(piece, cells.points_in(piece));
-  for (const CellRange tile : split_range(cells, cells.all(), 700))
-    BOOST_TEST((search.search(tile, 0.3) == whole.middleRows(cells.starts[tile.first], cells.points_in(tile).rows())));
+  Cells copy{CellMap(cells)};
+  BOOST_CHECK_THROW(copy.load({0, 1}, cells.panels(cells.all())), std::invalid_argument);
+  for (const CellRange piece : split_range(cells, cells.all(), 400)) copy.load(piece, cells.panels(piece));
+  for (const CellRange tile : split_range(cells, cells.all(), 700)) {
+    const Index first = cells.starts[tile.first];
+    BOOST_TEST((search_neighbours(copy, tile, 5, 0.3) == whole.middleRows(first, cells.starts[tile.end] - first)));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_far_outlier_does_not_blur_the_points_in_its_cell) {
+  Random random(7);
+  Matrix points = gaussian(3000, 3, random);
+  points.row(0).setConstant(1e4F);
+  BOOST_TEST(search_recall(points, 10, 3) > 0.999);
+}
+
+BOOST_AUTO_TEST_CASE(neighbours_that_no_search_could_give_are_told) {
+  Random random(8);
+  const Matrix points = gaussian(1000, 9, random);
+  std::vector<RowId> rows = row_range(0, points.rows());
+  const Cells cells = make_cells(points, rows, 1);
+  const Candidates found = search_neighbours(cells, cells.all(), 5, 1);
+  const auto passes_with = [&](Index row, Index place, float distance, RowId point) {
+    Candidates changed = found;
+    changed(row, place) = make_candidate(distance, point);
+    return are_plausible(changed, cells, cells.all());
+  };
+  BOOST_TEST(passes_with(0, 0, distance_of(found(0, 0)), point_of(found(0, 0))));
+  BOOST_TEST(!passes_with(0, 0, 0.9F * distance_of(found(0, 0)), point_of(found(0, 0))));
+  BOOST_TEST(!passes_with(7, 2, 0, 7));
+  BOOST_TEST(!passes_with(7, 2, 0, 1000));
+  BOOST_TEST(!passes_with(7, 2, 1e9F, 8));
+  for (const float distance : {-1.0F, INFINITY, NAN}) BOOST_TEST(!passes_with(7, 4, distance, 8));
+  BOOST_TEST(!are_plausible(found.topRows(999), cells, cells.all()));
 }
 
 BOOST_AUTO_TEST_CASE(neighbour_weights_follow_the_formula) {

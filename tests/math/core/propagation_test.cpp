@@ -134,7 +134,7 @@ BOOST_AUTO_TEST_CASE(many_classes_on_a_large_graph_are_solved_a_few_at_a_time_to
   Matrix points = gaussian(51'000, 3, random);
   std::vector<RowId> rows = row_range(0, points.rows());
   const Cells cells = make_cells(points, rows, 1);
-  const auto graph = sparse_graph(neighbour_weights(NeighbourSearch(cells, 8).search(cells.all(), 1)));
+  const auto graph = sparse_graph(neighbour_weights(search_neighbours(cells, cells.all(), 8, 1)));
   const auto scores = [&](const Matrix& values) {
     const Given given{sample(points.rows(), 20, random = Random(2)), values};
     const LabelledGraph labelled(*graph, given);

@@ -1,7 +1,5 @@
 #include "actors/client.hpp"
 
-#include <unistd.h>
-
 #include "actors/actor.hpp"
 #include "actors/client/faults.hpp"
 #include "actors/client/multiplier.hpp"
@@ -95,8 +93,7 @@ class Client final : public Actor<messages::ClientActor> {
 
   void on_connected(messages::Connected connected) {
     server_ = std::move(connected.server);
-    post(server_, messages::Hello{node_.launch.run, node_.process, getpid(), restarts_, node_.launch.restarts, threads_,
-                                  shared_settings(node_.cluster)});
+    post(server_, node_.hello(restarts_, threads_));
   }
 
   void lost(const caf::actor_addr& actor) override {

@@ -1,8 +1,11 @@
 #include "actors/node.hpp"
 
+#include <fstream>
+
 #include <spdlog/sinks/ringbuffer_sink.h>
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
+#include <unistd.h>
 
 #include "io/trust/site_key.hpp"
 #include "math/parallel.hpp"
@@ -28,6 +31,11 @@ int Node::threads_for(const config::Client& client) const {
   return int(client.threads.value_or((math::usable_cores() + launch.neighbours - 1) / launch.neighbours));
 }
 
+messages::Hello Node::hello(std::int64_t actor_restarts, int threads) const {
+  return {launch.run,    process, getpid(), actor_restarts, launch.restarts, threads, shared_settings(cluster),
+          this_machine()};
+}
+
 void Node::finish(int status) {
   const std::scoped_lock lock(mutex_);
   if (!status_) status_ = status;
@@ -38,6 +46,15 @@ int Node::wait_for_finish() {
   std::unique_lock lock(mutex_);
   finished_.wait(lock, [this] { return status_.has_value(); });
   return *status_;
+}
+
+const std::string& this_machine() {
+  static const std::string id = [] {
+    std::string text;
+    std::ifstream("/proc/sys/kernel/random/boot_id") >> text;
+    return text;
+  }();
+  return id;
 }
 
 std::vector<config::Setting> shared_settings(const config::Cluster& cluster) {

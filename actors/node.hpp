@@ -5,6 +5,7 @@
 
 #include "config/cluster.hpp"
 #include "io/trust/kit.hpp"
+#include "messages/membership.hpp"
 
 namespace labelmesh::actors {
 
@@ -35,6 +36,8 @@ class Node {
   /// The threads that a client in this process may compute on.
   int threads_for(const config::Client& client) const;
 
+  messages::Hello hello(std::int64_t actor_restarts, int threads) const;
+
   /// Ends the process with this exit status. Any thread may call it, and the first call counts.
   void finish(int status);
   int wait_for_finish();
@@ -44,6 +47,9 @@ class Node {
   std::condition_variable finished_;
   std::optional<int> status_;
 };
+
+/// The id that the kernel drew when it booted. Containers on one host have the same.
+const std::string& this_machine();
 
 /// The settings that must be the same in every node's cluster file.
 std::vector<config::Setting> shared_settings(const config::Cluster& cluster);

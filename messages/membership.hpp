@@ -18,6 +18,7 @@ struct Hello {
   std::int64_t process_restarts = 0;  ///< by the launcher
   std::int64_t threads = 0;
   std::vector<config::Setting> settings;  ///< those that all nodes must share
+  std::string machine;                    ///< the same for all nodes that share cores
 };
 
 /// The client is to end its process with this exit status.

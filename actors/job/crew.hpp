@@ -5,6 +5,12 @@
 
 namespace labelmesh::actors {
 
+/// The clients that can take work now and may see coordinates.
+struct Searchers {
+  std::vector<std::string> names;
+  bool on_our_cores = false;  ///< one of them runs on the server's machine
+};
+
 /// The clients, as a job sees them. Every call blocks the job's own thread, waits while the job is paused, and throws
 /// JobStopped once it has been stopped.
 class Crew {
@@ -24,8 +30,7 @@ class Crew {
   virtual std::optional<Answered> next_answer(Seconds timeout) = 0;
   virtual void withdraw(std::uint64_t ticket) = 0;
 
-  /// The clients that can take work now and may see coordinates.
-  virtual std::vector<std::string> searchers() = 0;
+  virtual Searchers searchers() = 0;
 
   /// Starts to hand out shares of the operator for the coming rounds. An empty one frees them.
   virtual void encode(messages::Encode operation) = 0;

@@ -19,27 +19,29 @@ constexpr Index piece_words = messages::max_part_bytes / 2 / sizeof(std::int32_t
 constexpr int pieces_in_flight = 8;
 constexpr int tiles_in_flight = 2;
 
+/// On a fast link the next piece is confirmed within this time. A tile in between would keep the worker waiting.
+constexpr Seconds least_wait(0.001);
+
 class SharedSearch {
  public:
-  SharedSearch(JobContext& job, const math::Cells& cells, float reach, const std::vector<std::string>& workers)
+  SharedSearch(JobContext& job, const math::Cells& cells, float reach, const Searchers& searchers)
       : job_(job),
         cells_(cells),
         reach_(reach),
+        patience_(searchers.on_our_cores ? 0.2 + 2e-6 * double(cells.points()) : 0),
         pieces_(split_range(cells, cells.all(), piece_words / math::words_per_point(cells.centres.cols()))),
         tiles_(split_range(cells, cells.all(),
-                           std::clamp<Index>(cells.points() / (16 * std::ssize(workers)), 2048, 16384))),
+                           std::clamp<Index>(cells.points() / (16 * std::ssize(searchers.names)), 2048, 16384))),
         board_(tiles_.size()),
         found_(cells.points(), job.cluster.graph.neighbours) {
-    for (const std::string& name : workers) workers_.push_back({name});
+    for (const std::string& name : searchers.names) workers_.push_back({name});
   }
 
   math::Candidates run() {
     for (Worker& worker : workers_) ask(worker, messages::LoadCells{id_, cells_});
 
-    // The server steps in when no tile has come for a while, and goes on for as long as that lasts.
-    const Seconds patience(0.2 + 2e-6 * double(cells_.points()));
     while (!board_.done()) {
-      if (auto answered = job_.crew.next_answer(open_.empty() ? Seconds(0) : patience - (now() - last_tile_)))
+      if (auto answered = job_.crew.next_answer(time_to_wait()))
         take(*answered);
       else
         search_here();
@@ -54,7 +56,6 @@ class SharedSearch {
   struct Worker {
     std::string name;
     std::size_t pieces_sent = 0;
-    int errands = 0;
     bool failed = false;  ///< it has restarted, or sent nonsense
   };
 
@@ -63,18 +64,25 @@ class SharedSearch {
     std::optional<std::size_t> tile;  ///< none while it loads
   };
 
+  Seconds time_to_wait() const {
+    return open_.empty() ? Seconds(0) : std::max<Seconds>(least_wait, patience_ - (now() - last_tile_));
+  }
+
+  Index errands_of(const Worker& worker) const {
+    return std::ranges::count_if(open_, [&](const auto& entry) { return entry.second.worker == &worker; });
+  }
+
   void ask(Worker& worker, messages::Request request, std::optional<std::size_t> tile = {}) {
     open_[job_.crew.ask(worker.name, {.request = std::move(request)}, false)] = {&worker, tile};
-    ++worker.errands;
   }
 
   /// A client takes its errands in order, so tiles may follow the last piece at once.
   void keep_busy(Worker& worker) {
-    while (worker.pieces_sent < pieces_.size() && worker.errands < pieces_in_flight) {
+    while (worker.pieces_sent < pieces_.size() && errands_of(worker) < pieces_in_flight) {
       const math::CellRange piece = pieces_[worker.pieces_sent++];
       ask(worker, messages::LoadPoints{id_, piece, cells_.panels(piece)});
     }
-    while (worker.errands < tiles_in_flight) {
+    while (errands_of(worker) < tiles_in_flight) {
       const auto tile = board_.take(worker.name);
       if (!tile) return;
       ask(worker, messages::Search{id_, tiles_[*tile], found_.cols(), reach_}, tile);
@@ -85,7 +93,6 @@ class SharedSearch {
     const auto entry = open_.extract(answered.ticket);
     if (!entry) return;
     const auto& [worker, tile] = entry.mapped();
-    --worker->errands;
     const auto* found = std::get_if<messages::Found>(&answered.reply);
     worker->failed |=
         tile ? !found || !fits(found->neighbours, *tile) : !std::holds_alternative<messages::Done>(answered.reply);
@@ -115,6 +122,7 @@ class SharedSearch {
   JobContext& job_;
   const math::Cells& cells_;
   float reach_;
+  Seconds patience_;  ///< the server searches once no tile has come for so long
   std::vector<math::CellRange> pieces_;
   std::vector<math::CellRange> tiles_;
   TileBoard board_;
@@ -132,8 +140,8 @@ math::Candidates find_neighbours(JobContext& job, const math::Cells& cells) {
   const math::Reach reach = math::choose_reach(cells, job.cluster.graph.neighbours);
   job.summary["graph"].update({{"recall", reach.recall}, {"compared", std::lround(reach.compared)}});
   if (cells.points() >= least_points_to_share && job.cluster.coding.scheme != config::Scheme::local)
-    if (const auto workers = job.crew.searchers(); !workers.empty())
-      return SharedSearch(job, cells, reach.value, workers).run();
+    if (const Searchers searchers = job.crew.searchers(); !searchers.names.empty())
+      return SharedSearch(job, cells, reach.value, searchers).run();
   return math::search_neighbours(cells, cells.all(), job.cluster.graph.neighbours, reach.value);
 }
 

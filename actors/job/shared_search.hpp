@@ -4,8 +4,8 @@
 
 namespace labelmesh::actors {
 
-/// Each point's neighbours. Clients that may see coordinates do the search, tile by tile; the server does it if there
-/// are none, or none that keeps up.
+/// Each point's neighbours. Clients that may see coordinates share the search, tile by tile. The server takes tiles
+/// too, but leaves its cores to searchers on its own machine for as long as they keep up.
 math::Candidates find_neighbours(JobContext& job, const math::Cells& cells);
 
 }  // namespace labelmesh::actors

@@ -32,7 +32,7 @@ class SoloCrew final : public Crew {
   }
 
   void withdraw(std::uint64_t) override {}
-  std::vector<std::string> searchers() override { return {}; }
+  Searchers searchers() override { return {}; }
 
   void encode(messages::Encode operation) override {
     source_ = std::move(operation.source);

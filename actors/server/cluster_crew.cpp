@@ -22,9 +22,9 @@ void ClusterCrew::repeat() {
   change([this] { repeat_ = true; });
 }
 
-void ClusterCrew::set_searchers(std::vector<std::string> names, bool complete) {
+void ClusterCrew::set_searchers(Searchers searchers, bool complete) {
   change([&] {
-    searchers_ = std::move(names);
+    searchers_ = std::move(searchers);
     complete_ = complete;
   });
 }
@@ -63,7 +63,7 @@ std::optional<Crew::Answered> ClusterCrew::next_answer(Seconds timeout) {
 
 void ClusterCrew::withdraw(std::uint64_t ticket) { tell(shared_.server.get(), messages::Withdraw{ticket}); }
 
-std::vector<std::string> ClusterCrew::searchers() {
+Searchers ClusterCrew::searchers() {
   await_workers();
   const std::scoped_lock lock(mutex_);
   return searchers_;

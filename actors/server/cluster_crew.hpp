@@ -17,7 +17,7 @@ class ClusterCrew final : public Crew, public std::enable_shared_from_this<Clust
   std::uint64_t ask(const std::string& client, messages::Errand errand, bool essential) override;
   std::optional<Answered> next_answer(Seconds timeout) override;
   void withdraw(std::uint64_t ticket) override;
-  std::vector<std::string> searchers() override;
+  Searchers searchers() override;
   void encode(messages::Encode operation) override;
   messages::Round multiply(Index round, const Matrix& x) override;
 
@@ -28,7 +28,7 @@ class ClusterCrew final : public Crew, public std::enable_shared_from_this<Clust
   /// The encoder or the decoder has lost what it was told.
   void repeat();
   /// `complete` says that no worker is still on its way in.
-  void set_searchers(std::vector<std::string> names, bool complete);
+  void set_searchers(Searchers searchers, bool complete);
 
  private:
   void change(const std::function<void()>& how);
@@ -40,7 +40,7 @@ class ClusterCrew final : public Crew, public std::enable_shared_from_this<Clust
   bool stopped_ = false;
   bool repeat_ = false;
   bool complete_ = false;
-  std::vector<std::string> searchers_;
+  Searchers searchers_;
   std::deque<Answered> answers_;
   std::optional<messages::Round> round_;
   messages::Encode encoded_;

@@ -50,11 +50,14 @@ messages::Colleagues Roster::colleagues() const {
   return colleagues;
 }
 
-std::vector<std::string> Roster::searchers() const {
-  std::vector<std::string> names;
+Searchers Roster::searchers() const {
+  Searchers found;
   for (const Seat& seat : seats_)
-    if (seat.takes_work() && !seat.is_own() && cluster_.may_compute(seat.entry, true)) names.push_back(seat.entry.name);
-  return names;
+    if (seat.takes_work() && !seat.is_own() && cluster_.may_compute(seat.entry, true)) {
+      found.names.push_back(seat.entry.name);
+      found.on_our_cores |= seat.hello.machine == this_machine();
+    }
+  return found;
 }
 
 bool Roster::complete() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "actors/clock.hpp"
+#include "actors/job/crew.hpp"
 #include "actors/node.hpp"
 #include "io/events.hpp"
 #include "messages/interfaces.hpp"
@@ -48,8 +49,7 @@ class Roster {
 
   messages::Colleagues colleagues() const;
 
-  /// The clients that can take work now and may see coordinates.
-  std::vector<std::string> searchers() const;
+  Searchers searchers() const;
 
   /// Whether every client that the launcher starts has been seen.
   bool complete() const;

@@ -1,5 +1,4 @@
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include "actors/actor.hpp"
 #include "actors/training/setup.hpp"
@@ -94,8 +93,7 @@ class PeerActor final : public Actor<messages::PeerActor> {
       if (dialled) post(caf::actor_cast<messages::PeerActor>(actor), messages::Greeting{node_.launch.run});
       return trainee_.connect(other);
     }
-    post(watcher(), messages::Hello{node_.launch.run, node_.process, getpid(), restarts_, node_.launch.restarts,
-                                    threads_, shared_settings(node_.cluster)});
+    post(watcher(), node_.hello(restarts_, threads_));
     post(watcher(), messages::Whereabouts{shared_.address});
     report();
   }

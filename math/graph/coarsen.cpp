@@ -54,8 +54,15 @@ SparseMatrix coarse_weights(const SparseMatrix& weights, const Aggregates& group
     std::vector<Entry> edges;
     for (RowId group = first; group < first + count; ++group, part.end_row()) {
       edges.clear();
-      for (const Entry& member : members.row(group))
+      for (const Entry& member : members.row(group)) {
+        // A group's members lie anywhere in memory.
+        const auto later = [&](Index ahead) {
+          return (&member)[std::min(ahead, &members.entries.back() - &member)].column;
+        };
+        __builtin_prefetch(&weights.starts[later(24)]);
+        for (const Index line : {0, 8, 16}) __builtin_prefetch(weights.row(later(12)).data() + line);
         edges.insert(edges.end(), weights.row(member.column).begin(), weights.row(member.column).end());
+      }
       for (Entry& edge : edges) edge.column = groups.of_node[edge.column];
       for (Entry& edge : edges) edge.column = edge.column == group ? spare : std::min(edge.column, spare);
       for (const Entry& edge : edges) sums[edge.column] += edge.value;

@@ -95,34 +95,48 @@ void dot_products(const MatrixView& a, const MatrixView& b, MatrixSpan& c) {
     }
 }
 
-/// `read(at, count)` loads numbers of b. If `Relative`, each row of b is taken less the one of the result's own number.
+/// Up to `Vectors` vectors of columns from `column` on, in one pass over the entries. `read(at, count)` loads numbers
+/// of b. If `Relative`, each row of b is taken less the one of the result's own number.
+template <bool Relative, int Vectors, class Number, class Read>
+HWY_INLINE void sparse_pass(const SparseMatrix& a, Index first, const Number* b, Index step, Index column,
+                            MatrixSpan& c, Read read) {
+  const Index width = c.cols() - column;
+  if constexpr (Vectors > 1)
+    if (width <= (Vectors - 1) * lanes) return sparse_pass<Relative, Vectors - 1>(a, first, b, step, column, c, read);
+  const auto count = [width](int v) { return v + 1 < Vectors ? lanes : width - v * lanes; };
+  // The rows of b come in no order that the processor could foresee.
+  constexpr Index ahead = 192 / Vectors;
+  constexpr Index per_line = sizeof(CacheLine) / sizeof(Number);
+  const Entry* entries = a.entries.data();
+  b += column;
+  for (Index i = 0; i < c.rows(); ++i) {
+    const Index end = a.starts[first + i + 1];
+    const Entry* later = entries + std::min(ahead, std::ssize(a.entries) - end);
+    Floats own[Vectors];
+    Floats sums[Vectors];
+    LABELMESH_UNROLL for (int v = 0; v < Vectors; ++v) {
+      sums[v] = hn::Zero(floats);
+      own[v] = Relative ? read(b + (first + i) * step + v * lanes, count(v)) : sums[v];
+    }
+    for (Index e = a.starts[first + i]; e < end; ++e) {
+      const Number* soon = b + later[e].column * step;
+      LABELMESH_UNROLL for (Index j = 0; j < Vectors * lanes; j += per_line) __builtin_prefetch(soon + j);
+      __builtin_prefetch(soon + Vectors * lanes - 1);
+      LABELMESH_UNROLL for (int v = 0; v < Vectors; ++v) {
+        const Floats row = read(b + entries[e].column * step + v * lanes, count(v));
+        sums[v] = hn::MulAdd(hn::Set(floats, entries[e].value), Relative ? row - own[v] : row, sums[v]);
+      }
+    }
+    LABELMESH_UNROLL for (int v = 0; v < Vectors; ++v) store(sums[v], &c(i, column + v * lanes), count(v));
+  }
+}
+
 template <bool Relative = false, class Number, class Read>
 HWY_INLINE void multiply_sparse(const SparseMatrix& a, Index first, const Number* b, Index step, MatrixSpan& c,
                                 Read read) {
-  // The rows of b come in no order that the processor could foresee.
-  constexpr Index ahead = 32;
-  const Entry* all_end = a.entries.data() + a.entries.size();
-  for (Index j = 0; j < c.cols(); j += lanes) {
-    const Index count = std::min(lanes, c.cols() - j);
-    Floats own = hn::Zero(floats);
-    const auto add = [&](const Entry* entry, Floats total) HWY_ATTR {
-      __builtin_prefetch(b + j + entry[std::min(ahead, all_end - entry - 1)].column * step + count / 2);
-      const Floats row = read(b + j + entry->column * step, count);
-      return hn::MulAdd(hn::Set(floats, entry->value), Relative ? row - own : row, total);
-    };
-    for (Index i = 0; i < c.rows(); ++i) {
-      if constexpr (Relative) own = read(b + j + (first + i) * step, count);
-      const Entry* entry = a.entries.data() + a.starts[first + i];
-      const Entry* end = a.entries.data() + a.starts[first + i + 1];
-      Floats even = hn::Zero(floats);
-      Floats odd = even;
-      for (; end - entry > 1; entry += 2) {
-        even = add(entry, even);
-        odd = add(entry + 1, odd);
-      }
-      store((entry < end ? add(entry, even) : even) + odd, &c(i, j), count);
-    }
-  }
+  constexpr int vectors = 4;
+  for (Index column = 0; column < c.cols(); column += vectors * lanes)
+    sparse_pass<Relative, vectors>(a, first, b, step, column, c, read);
 }
 
 void sparse_product(const SparseMatrix& a, Index first, const MatrixView& b, MatrixSpan& c) {

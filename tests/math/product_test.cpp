@@ -39,7 +39,8 @@ BOOST_AUTO_TEST_CASE(sparse_products_match_dense_ones) {
     test::check_property(
         [](std::uint64_t seed) {
           Random random(seed);
-          const Matrix b = gaussian(20, 1 + random() % 40, random);
+          Matrix b = gaussian(20, 1 + random() % 150, random);
+          round_to_narrow(b);
           SparseMatrix sparse;
           Matrix dense = Matrix::Zero(9, 20);
           for (Index i = 0; i < dense.rows(); ++i, sparse.end_row())
@@ -48,6 +49,14 @@ BOOST_AUTO_TEST_CASE(sparse_products_match_dense_ones) {
               dense(i, sparse.entries.back().column) += sparse.entries.back().value;
             }
           RC_ASSERT(product(sparse, b).isApprox(dense * b, 1e-5F));
+          const Matrix differences = dense * b - dense.rowwise().sum().asDiagonal() * b.topRows(9);
+          RC_ASSERT(weighted_differences(sparse, b).isApprox(differences, 1e-5F));
+
+          NarrowMatrix padded = NarrowMatrix::Zero(20 + narrow_padding, b.cols());
+          padded.topRows(20) = std::get<NarrowMatrix>(compact(b));
+          Matrix found(9, b.cols());
+          multiply_narrow(sparse, padded, found);
+          RC_ASSERT(found.isApprox(dense * b, 1e-5F));
         },
         30);
   });

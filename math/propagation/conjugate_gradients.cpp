@@ -5,9 +5,6 @@
 namespace labelmesh::math {
 namespace {
 
-/// a / b, and 0 for a column that has nothing left to do.
-VectorD ratio(const VectorD& a, const VectorD& b) { return (b.array() > 0).select(a.array() / b.array(), 0); }
-
 /// The state of the iteration on some columns.
 class ConjugateGradients {
  public:

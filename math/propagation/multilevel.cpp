@@ -2,6 +2,7 @@
 
 #include <Eigen/Cholesky>
 
+#include "math/columns.hpp"
 #include "math/kernels/product.hpp"
 #include "math/parallel.hpp"
 
@@ -70,22 +71,28 @@ class Multilevel::Level {
   Matrix solve(const Matrix& b) const {
     if (!next_) return direct_.solve(Eigen::MatrixXd(b.cast<double>())).cast<float>();
     Matrix x = step_.asDiagonal() * b;
-    x += product(spread_, next_->solve_well(product(gather_, residual(b, x))));
-    x += step_.asDiagonal() * residual(b, x);
+    x += product(spread_, next_->solve_well(product(gather_, b - apply(x))));
+    x += step_.asDiagonal() * (b - apply(x));
     return x;
   }
 
  private:
-  /// Errors compound from level to level, so a level that costs little beside the one above is solved twice over.
-  Matrix solve_well(const Matrix& b) const {
-    Matrix x = solve(b);
-    if (next_ && twice_) x += solve(residual(b, x));
-    return x;
+  /// Errors compound from level to level. So a level that costs little beside the one above takes two steps of
+  /// conjugate gradients, which is Notay's K-cycle.
+  Matrix solve_well(Matrix b) const {
+    Matrix first = solve(b);
+    if (!next_ || !twice_) return first;
+    const Matrix image = apply(first);
+    const VectorD energy = column_dots(first, image);
+    const VectorD length = ratio(column_dots(first, b), energy);
+    add_columns(b, image, -length);
+    Matrix second = solve(b);
+    add_columns(second, first, -ratio(column_dots(second, image), energy));
+    blend_columns(first, length, second, ratio(column_dots(second, b), column_dots(second, apply(second))));
+    return first;
   }
 
-  Matrix residual(const Matrix& b, const Matrix& x) const {
-    return b - leak_.asDiagonal() * x + weighted_differences(weights_, x);
-  }
+  Matrix apply(const Matrix& x) const { return leak_.asDiagonal() * x - weighted_differences(weights_, x); }
 
   SparseMatrix weights_;
   Vector leak_;

@@ -5,6 +5,7 @@
 namespace labelmesh::math {
 
 /// Asks for huge pages under memory that has not been written yet. They fill faster, and serve random reads better.
+/// Small arrays are left alone: on a virtual machine, one fresh huge page can take milliseconds.
 void prefer_huge_pages(void* data, std::size_t bytes);
 
 template <class Array>

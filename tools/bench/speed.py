@@ -55,7 +55,8 @@ def stage_rows(name: str, run: dict, multiply: float, memory: float, link: float
     swept = run["rounds"] * (copies * 2 * graph["edges"] * 8 + 12 * graph["nodes"] * len(run["classes"]) * 4)
     limits = {
         "completion": ("projecting the rows", 2 * run["rows"] * run["columns"] * run["rank"] / multiply),
-        "graph": ("the distances compared", 2 * graph["nodes"] * graph["compared"] * run["rank"] / multiply),
+        # In 16 bits, an instruction does twice the operations of one in single precision.
+        "graph": ("the distances compared", graph["nodes"] * graph["compared"] * run["rank"] / multiply),
         "propagation": ("memory and link", swept / memory + sum(run["bytes"].values()) / link),
     }
     rows = [

@@ -1,3 +1,9 @@
+#include <bsd/unistd.h>
+
 #include "tools/commands/program.hpp"
 
-int main(int count, char** arguments) { return labelmesh::tools::run_program(count, arguments); }
+int main(int count, char** arguments, char** environment) {
+  // A node that the launcher forks shows its own command line.
+  setproctitle_init(count, arguments, environment);
+  return labelmesh::tools::run_program(count, arguments);
+}

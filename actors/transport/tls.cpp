@@ -1,6 +1,7 @@
 #include "actors/transport/tls.hpp"
 
 #include <algorithm>
+#include <mutex>
 
 #include <openssl/err.h>
 #include <openssl/ssl.h>
@@ -36,6 +37,11 @@ Admission expect(io::Role role, std::string name) {
     return fmt::format(R"(the {} "{}" answered in place of "{}"; check the address)", to_string(other.role), other.name,
                        name);
   };
+}
+
+void load_tls_algorithms() {
+  static std::once_flag once;
+  std::call_once(once, [] { SSL_CTX_free(SSL_CTX_new(TLS_method())); });
 }
 
 TlsContext::TlsContext(const io::Kit& kit) : context_(SSL_CTX_new(TLS_method()), SSL_CTX_free), revoked_(kit.revoked) {

@@ -18,6 +18,9 @@ using Admission = std::function<std::optional<std::string>(const io::Identity&)>
 /// Admits only the holder of this role and name.
 Admission expect(io::Role role, std::string name);
 
+/// Does the part of setting up TLS that needs no kit, so that forked processes need not each do it.
+void load_tls_algorithms();
+
 /// A kit, ready for mutual TLS 1.3. Throws an InputError if its files do not fit together.
 class TlsContext {
  public:

@@ -64,10 +64,11 @@ std::vector<pid_t> processes_with(const std::vector<std::string>& arguments) {
   std::vector<pid_t> found;
   for (const auto& entry : std::filesystem::directory_iterator("/proc")) {
     const pid_t pid = std::atoi(entry.path().filename().c_str());
-    std::vector<std::string> theirs;
-    std::ifstream line(entry.path() / "cmdline");
-    for (std::string argument; pid > 0 && std::getline(line, argument, '\0');) theirs.push_back(argument);
-    if (std::ranges::all_of(arguments, [&](const auto& argument) { return std::ranges::count(theirs, argument) > 0; }))
+    std::string line = " ";
+    std::ifstream file(entry.path() / "cmdline");
+    for (std::string argument; pid > 0 && std::getline(file, argument, '\0');) line += argument + ' ';
+    if (std::ranges::all_of(arguments,
+                            [&](const auto& argument) { return line.find(' ' + argument + ' ') != line.npos; }))
       found.push_back(pid);
   }
   return found;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "actors/transport/tls.hpp"
+#include "tools/commands/program.hpp"
 #include "tools/launcher/node_process.hpp"
 #include "tools/launcher/remote.hpp"
 
@@ -21,7 +23,13 @@ Process::Command command_for_node(const config::Cluster& cluster, const config::
                          {"LABELMESH_PAUSED", launch.paused ? "true" : "false"},
                          {"LABELMESH_STAY", launch.stay ? "true" : "false"}};
   if (node.name == config::server_name) command.environment.emplace_back("LABELMESH_SERVER", to_string(listen));
-  return is_remote(node) ? remote_command(cluster, node, "node", command.environment) : command;
+  if (is_remote(node)) return remote_command(cluster, node, "node", command.environment);
+  // The launcher may have the site key in its memory, so the server and the workers must start afresh.
+  if (node.is_site()) {
+    actors::load_tls_algorithms();
+    command.main = run_program;
+  }
+  return command;
 }
 
 }  // namespace labelmesh::tools

@@ -3,9 +3,11 @@
 #include <csignal>
 #include <cstring>
 
+#include <bsd/unistd.h>
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 #include <sys/prctl.h>
+#include <sys/single_threaded.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -20,7 +22,7 @@ std::pair<io::Descriptor, io::Descriptor> make_pipe() {
   return {io::Descriptor(ends[0]), io::Descriptor(ends[1])};
 }
 
-[[noreturn]] void become(const Process::Command& command, pid_t parent) {
+[[noreturn]] void become(const Process::Command& command, pid_t parent, bool alone) {
   command.without_terminal ? setsid() : setpgid(0, 0);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != parent) _exit(1);
@@ -31,6 +33,12 @@ std::pair<io::Descriptor, io::Descriptor> make_pipe() {
   std::vector<char*> arguments;
   for (const std::string& argument : command.arguments) arguments.push_back(const_cast<char*>(argument.c_str()));
   arguments.push_back(nullptr);
+  // A copy lacks our other threads, and libraries would wait for them.
+  if (command.main && alone) {
+    closefrom(STDERR_FILENO + 1);
+    setproctitle("-%s", fmt::format("{}", fmt::join(command.arguments, " ")).c_str());
+    _exit(command.main(int(command.arguments.size()), arguments.data()));
+  }
   execvp(command.program.c_str(), arguments.data());
   fmt::print(stderr, "labelmesh: cannot start {}: {}; install it\n", command.program, std::strerror(errno));
   _exit(127);
@@ -43,6 +51,8 @@ Process::Process(const Command& command, OnLine on_output, OnLine on_error) {
   auto output = make_pipe();
   auto error = make_pipe();
   const pid_t parent = getpid();
+  const bool alone = __libc_single_threaded != 0;
+  std::fflush(stdout);
   pid_ = fork();
   if (pid_ < 0)
     throw std::runtime_error(
@@ -51,7 +61,7 @@ Process::Process(const Command& command, OnLine on_output, OnLine on_error) {
     dup2(input.first.get(), STDIN_FILENO);
     dup2(output.second.get(), STDOUT_FILENO);
     dup2(error.second.get(), STDERR_FILENO);
-    become(command, parent);
+    become(command, parent, alone);
   }
   input_ = std::move(input.second);
   output_ = {std::move(output.first), std::move(on_output)};

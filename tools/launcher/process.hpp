@@ -19,6 +19,9 @@ class Process {
     std::vector<std::string> arguments;  ///< the program's name first
     Environment environment;             ///< beyond ours
     bool without_terminal = false;       ///< so that nothing it starts can ask for a password
+    /// If `program` is this one, its main function. A copy of this process may then call that, and be spared the
+    /// loading of the libraries. It inherits all that is in our memory.
+    int (*main)(int count, char** arguments) = nullptr;
   };
   using OnLine = std::function<void(const std::string& line)>;
 

@@ -51,8 +51,8 @@ def note_peaks(pid: int, peaks: dict[int, tuple[str, int]]) -> None:
     with contextlib.suppress(OSError, IndexError):
         process = Path(f"/proc/{pid}")
         kilobytes = int((process / "status").read_text().split("VmHWM:")[1].split()[0])
-        words = (process / "cmdline").read_text().split("\0")
-        peaks[pid] = (words[3] if words[1] == "node" else "", 1024 * kilobytes)
+        words = (process / "cmdline").read_text().replace("\0", " ").split()
+        peaks[pid] = (words[-1] if "node" in words else "", 1024 * kilobytes)
         for children in process.glob("task/*/children"):
             for child in children.read_text().split():
                 note_peaks(int(child), peaks)

@@ -22,6 +22,16 @@ constexpr int tiles_in_flight = 2;
 /// On a fast link the next piece is confirmed within this time. A tile in between would keep the worker waiting.
 constexpr Seconds least_wait(0.001);
 
+/// Large tiles cost least. The last ones are small, so that the workers finish together.
+std::vector<math::CellRange> cut_tiles(const math::Cells& cells, Index workers) {
+  const Index rows = std::clamp<Index>(cells.points() / (16 * workers), 2048, 16384);
+  const Index border = cells.cell_of(std::max<Index>(0, cells.points() - tiles_in_flight * workers * rows));
+  auto tiles = split_range(cells, {0, border}, rows);
+  std::ranges::copy(split_range(cells, {border, cells.count()}, std::max<Index>(2048, rows / 4)),
+                    std::back_inserter(tiles));
+  return tiles;
+}
+
 class SharedSearch {
  public:
   SharedSearch(JobContext& job, const math::Cells& cells, float reach, const Searchers& searchers)
@@ -30,8 +40,7 @@ class SharedSearch {
         reach_(reach),
         patience_(searchers.on_our_cores ? 0.2 + 2e-6 * double(cells.points()) : 0),
         pieces_(split_range(cells, cells.all(), piece_words / math::words_per_point(cells.centres.cols()))),
-        tiles_(split_range(cells, cells.all(),
-                           std::clamp<Index>(cells.points() / (16 * std::ssize(searchers.names)), 2048, 16384))),
+        tiles_(cut_tiles(cells, std::ssize(searchers.names))),
         board_(tiles_.size()),
         found_(cells.points(), job.cluster.graph.neighbours) {
     for (const std::string& name : searchers.names) workers_.push_back({name});

@@ -8,5 +8,6 @@ target_link_libraries(labelmesh_math PUBLIC Eigen3::Eigen PRIVATE TBB::tbb $<BUI
 target_compile_features(labelmesh_math PUBLIC cxx_std_20)
 target_compile_options(labelmesh_math PRIVATE $<$<NOT:$<BOOL:${LABELMESH_SANITIZE}>>:-O3> -fno-math-errno
                                               -fno-trapping-math)
-# Kernels are built for the baseline, AVX2 and AVX-512, and chosen when the program starts.
-target_compile_definitions(labelmesh_math PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
+# Kernels are built for the baseline, SSSE3, AVX2 and AVX-512, and chosen when the program starts.
+target_compile_definitions(labelmesh_math PRIVATE HWY_COMPILE_ALL_ATTAINABLE
+                           "HWY_DISABLED_TARGETS=(HWY_SSE4|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")

@@ -7,9 +7,9 @@
 
 namespace labelmesh::math {
 
-Targets::Targets(const MatrixView& points, const Eigen::RowVectorXf& centre)
+Targets::Targets(const MatrixView& points, Eigen::RowVectorXf centre)
     : own_panels_(panels_for(points.rows()), panel_points * words_per_point(points.cols())),
-      own_centre_(centre),
+      own_centre_(std::move(centre)),
       panels_(own_panels_),
       count_(points.rows()),
       centre_(own_centre_.data(), own_centre_.size()) {

@@ -8,7 +8,7 @@ namespace labelmesh::math {
 /// Points among which others look for their nearest. They are rounded about a centre, which should lie near them.
 class Targets {
  public:
-  Targets(const MatrixView& points, const Eigen::RowVectorXf& centre);
+  Targets(const MatrixView& points, Eigen::RowVectorXf centre);
   explicit Targets(const MatrixView& points) : Targets(points, points.colwise().mean()) {}
 
   /// Refers to `count` points in panels that were packed about `centre`. Both must outlive it.

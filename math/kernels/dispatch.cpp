@@ -10,6 +10,7 @@ InstructionSet widest_instruction_set() {
       __builtin_cpu_supports("avx512bw"))
     return InstructionSet::avx512;
   if (avx2) return InstructionSet::avx2;
+  if (__builtin_cpu_supports("ssse3")) return InstructionSet::ssse3;
 #endif
   return InstructionSet::baseline;
 }

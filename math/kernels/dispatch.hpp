@@ -4,7 +4,7 @@
 /// which costs each process 3 ms. So only its headers are used.
 namespace labelmesh::math {
 
-enum class InstructionSet { baseline, avx2, avx512 };
+enum class InstructionSet { baseline, ssse3, avx2, avx512 };
 
 InstructionSet widest_instruction_set();
 
@@ -14,10 +14,11 @@ inline InstructionSet instruction_set = widest_instruction_set();
 }  // namespace labelmesh::math
 
 #ifdef __x86_64__
-#define LABELMESH_DISPATCH(kernel)                             \
-  (instruction_set == InstructionSet::avx512 ? &N_AVX3::kernel \
-   : instruction_set == InstructionSet::avx2 ? &N_AVX2::kernel \
-                                             : &HWY_STATIC_DISPATCH(kernel))
+#define LABELMESH_DISPATCH(kernel)                               \
+  (instruction_set == InstructionSet::avx512  ? &N_AVX3::kernel  \
+   : instruction_set == InstructionSet::avx2  ? &N_AVX2::kernel  \
+   : instruction_set == InstructionSet::ssse3 ? &N_SSSE3::kernel \
+                                              : &HWY_STATIC_DISPATCH(kernel))
 #else
 #define LABELMESH_DISPATCH(kernel) HWY_STATIC_DISPATCH(kernel)
 #endif

@@ -31,10 +31,11 @@ HWY_INLINE WordLanes pair_products(WordLanes a, WordLanes b) {
 #endif
 }
 
-/// The exponent of the step for an offset of this squared length. The margin keeps a coordinate from rounding up to
-/// 2¹⁵.
+/// The exponent of the step for an offset of this squared length. The factor keeps a coordinate from rounding up to
+/// 2¹⁵, and the addend covers squares that have underflowed.
 HWY_INLINE int step_exponent(float squared_length) {
-  return ((int(std::bit_cast<std::uint32_t>(1.001F * squared_length) >> 23 & 255) - 127) >> 1) - 14;
+  const auto bits = std::bit_cast<std::uint32_t>(1.001F * squared_length + 1e-30F);
+  return ((int(bits >> 23 & 255) - 127) >> 1) - 14;
 }
 
 HWY_INLINE float power_of_two(int exponent) { return std::bit_cast<float>((exponent + 127) << 23); }
@@ -101,6 +102,7 @@ HWY_INLINE void distances_tile(const WordsView& queries, Index first, const Word
     LABELMESH_UNROLL for (int v = 0; v < Vectors; ++v) sums[i][v] = Sums{};
   }
   const auto targets = [&](int v, Index word) HWY_ATTR { return hn::LoadU(words, right[v] + word * panel_points); };
+  // As a loop that might not run, it would keep the sums in memory.
   Index j = 0;
   do {
     WordLanes target[Vectors];

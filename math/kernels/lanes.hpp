@@ -26,16 +26,22 @@ using Floats = hn::Vec<hn::ScalableTag<float>>;
 constexpr Index tile_rows = 6;
 constexpr Index tile_vectors = lanes == 16 ? 4 : 2;
 
+/// Whether a masked load or store at this address leaves the other lanes' memory alone. AVX2's may fault there on some
+/// processors, but not within the page of the first lane.
+HWY_INLINE bool can_mask(const void* address, Index count) {
+  if constexpr (HWY_TARGET == HWY_AVX2)
+    return count > 0 && reinterpret_cast<std::uintptr_t>(address) % 4096 <= 4096 - sizeof(Floats);
+  return !HWY_MEM_OPS_MIGHT_FAULT;
+}
+
 /// Loads up to `count` numbers, and zeros after them, without touching the memory beyond.
 HWY_INLINE Floats load(const float* from, Index count) {
   if (count >= lanes) return hn::LoadU(floats, from);
-#if HWY_MEM_OPS_MIGHT_FAULT
+  if (can_mask(from, count)) [[likely]]
+    return hn::MaskedLoad(hn::FirstN(floats, count), floats, from);
   HWY_ALIGN float padded[lanes] = {};
-  std::copy_n(from, count, padded);
+  LABELMESH_UNROLL for (Index j = 0; j + 1 < lanes; ++j) if (j < count) padded[j] = from[j];
   return hn::Load(floats, padded);
-#else
-  return hn::MaskedLoad(hn::FirstN(floats, count), floats, from);
-#endif
 }
 
 /// Stores up to `count` numbers.
@@ -43,13 +49,11 @@ template <class Number>
 HWY_INLINE void store(hn::Vec<hn::ScalableTag<Number>> values, Number* to, Index count) {
   const hn::ScalableTag<Number> numbers;
   if (count >= lanes) return hn::StoreU(values, numbers, to);
-#if HWY_MEM_OPS_MIGHT_FAULT
+  if (can_mask(to, count)) [[likely]]
+    return hn::BlendedStore(values, hn::FirstN(numbers, count), numbers, to);
   HWY_ALIGN Number padded[lanes];
   hn::Store(values, numbers, padded);
-  std::copy_n(padded, count, to);
-#else
-  hn::BlendedStore(values, hn::FirstN(numbers, count), numbers, to);
-#endif
+  LABELMESH_UNROLL for (Index j = 0; j + 1 < lanes; ++j) if (j < count) to[j] = padded[j];
 }
 
 HWY_INLINE float sum(Floats values) { return hn::GetLane(hn::SumOfLanes(floats, values)); }

@@ -68,7 +68,7 @@ std::vector<pid_t> processes_with(const std::vector<std::string>& arguments) {
     std::ifstream file(entry.path() / "cmdline");
     for (std::string argument; pid > 0 && std::getline(file, argument, '\0');) line += argument + ' ';
     if (std::ranges::all_of(arguments,
-                            [&](const auto& argument) { return line.find(' ' + argument + ' ') != line.npos; }))
+                            [&](const auto& argument) { return line.find(' ' + argument + ' ') != std::string::npos; }))
       found.push_back(pid);
   }
   return found;

@@ -31,7 +31,7 @@ constexpr Index tile_vectors = lanes == 16 ? 4 : 2;
 HWY_INLINE bool can_mask(const void* address, Index count) {
   if constexpr (HWY_TARGET == HWY_AVX2)
     return count > 0 && reinterpret_cast<std::uintptr_t>(address) % 4096 <= 4096 - sizeof(Floats);
-  return !HWY_MEM_OPS_MIGHT_FAULT;
+  return HWY_TARGET != HWY_SCALAR && !HWY_MEM_OPS_MIGHT_FAULT;
 }
 
 /// Loads up to `count` numbers, and zeros after them, without touching the memory beyond.

@@ -79,8 +79,9 @@ bool are_plausible(const Candidates& found, const Cells& cells, CellRange range)
     for (const Candidate each : found.row(i))
       fit &= (point_of(each) < cells.points()) & (point_of(each) != first + i) & (each <= last);
   }
-  for (Index i = 0; fit && i < found.rows(); i += 256) {
-    const Candidate sampled = found(i, i / 256 % found.cols());
+  constexpr Index stride = 64;
+  for (Index i = 0; fit && i < found.rows(); i += stride) {
+    const Candidate sampled = found(i, i / stride % found.cols());
     const Eigen::RowVectorXf query = cells.point(first + i);
     const float exact = (query - cells.point(point_of(sampled))).squaredNorm();
     const float offset = (query - cells.centres.row(cells.cell_of(point_of(sampled)))).squaredNorm();

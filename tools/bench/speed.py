@@ -51,8 +51,10 @@ def stage_rows(name: str, run: dict, multiply: float, memory: float, link: float
     """Each stage beside the least time that its main work could take."""
     seconds, graph, coding = run["seconds"], run["graph"], run["coding"]
     copies = coding["n"] - coding["k"] + 1
+    # Many classes are solved a few at a time.
+    columns = min(len(run["classes"]), 16 * max(1, 100_000 // graph["nodes"]))
     # A round reads each edge of each copy in both directions, and the solver passes over its matrices a dozen times.
-    swept = run["rounds"] * (copies * 2 * graph["edges"] * 8 + 12 * graph["nodes"] * len(run["classes"]) * 4)
+    swept = run["rounds"] * (copies * 2 * graph["edges"] * 8 + 12 * graph["nodes"] * columns * 4)
     limits = {
         "completion": ("projecting the rows", 2 * run["rows"] * run["columns"] * run["rank"] / multiply),
         # In 16 bits, an instruction does twice the operations of one in single precision.

@@ -42,9 +42,10 @@ void Targets::in_batches(const MatrixView& points, std::span<const RowId> rows, 
 }
 
 Matrix Targets::distances(const MatrixView& points, std::span<const RowId> rows) const {
-  Matrix all(std::ssize(rows), count_);
-  in_batches(points, rows,
-             [&](Index first, auto, const MatrixView& found) { all.middleRows(first, found.rows()) = found; });
+  Words queries(std::ssize(rows), words_per_point(points.cols()));
+  Matrix all(queries.rows(), count_);
+  round_points(points, rows, centre_.data(), queries);
+  panel_distances(queries, panels_, all);
   return all;
 }
 

@@ -40,7 +40,6 @@ BOOST_AUTO_TEST_CASE(sparse_products_match_dense_ones) {
         [](std::uint64_t seed) {
           Random random(seed);
           Matrix b = gaussian(20, 1 + random() % 150, random);
-          round_to_narrow(b);
           SparseMatrix sparse;
           Matrix dense = Matrix::Zero(9, 20);
           for (Index i = 0; i < dense.rows(); ++i, sparse.end_row())
@@ -52,6 +51,7 @@ BOOST_AUTO_TEST_CASE(sparse_products_match_dense_ones) {
           const Matrix differences = dense * b - dense.rowwise().sum().asDiagonal() * b.topRows(9);
           RC_ASSERT(weighted_differences(sparse, b).isApprox(differences, 1e-5F));
 
+          round_to_narrow(b);
           NarrowMatrix padded = NarrowMatrix::Zero(20 + narrow_padding, b.cols());
           padded.topRows(20) = std::get<NarrowMatrix>(compact(b));
           Matrix found(9, b.cols());

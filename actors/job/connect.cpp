@@ -16,7 +16,7 @@ Neighbourhood connect(JobContext& job, const Matrix& points) {
   const math::Candidates neighbours = [&] {
     const math::Cells cells = math::make_cells(points, graph.row_of_node, job.cluster.job.seed);
     const Time start = now();
-    auto found = find_neighbours(job, cells);
+    auto found = find_neighbours(job, cells, points, graph.row_of_node);
     job.summary["graph"]["search_seconds"] = rounded(seconds_since(start));
     return found;
   }();

@@ -34,9 +34,12 @@ std::vector<math::CellRange> cut_tiles(const math::Cells& cells, Index workers) 
 
 class SharedSearch {
  public:
-  SharedSearch(JobContext& job, const math::Cells& cells, float reach, const Searchers& searchers)
+  SharedSearch(JobContext& job, const math::Cells& cells, const Matrix& points, std::span<const RowId> rows,
+               float reach, const Searchers& searchers)
       : job_(job),
         cells_(cells),
+        points_(points),
+        rows_(rows),
         reach_(reach),
         patience_(searchers.on_our_cores ? 0.2 + 2e-6 * double(cells.points()) : 0),
         pieces_(split_range(cells, cells.all(), piece_words / math::words_per_point(cells.centres.cols()))),
@@ -119,7 +122,7 @@ class SharedSearch {
   }
 
   bool fits(const math::Candidates& found, std::size_t tile) const {
-    return found.cols() == found_.cols() && math::are_plausible(found, cells_, tiles_[tile]);
+    return found.cols() == found_.cols() && math::are_plausible(found, cells_, tiles_[tile], points_, rows_);
   }
 
   void store(const std::string& node, std::size_t tile, const math::Candidates& found) {
@@ -130,6 +133,8 @@ class SharedSearch {
 
   JobContext& job_;
   const math::Cells& cells_;
+  const Matrix& points_;
+  std::span<const RowId> rows_;
   float reach_;
   Seconds patience_;  ///< the server searches once no tile has come for so long
   std::vector<math::CellRange> pieces_;
@@ -145,12 +150,13 @@ class SharedSearch {
 
 }  // namespace
 
-math::Candidates find_neighbours(JobContext& job, const math::Cells& cells) {
+math::Candidates find_neighbours(JobContext& job, const math::Cells& cells, const Matrix& points,
+                                 std::span<const RowId> rows) {
   const math::Reach reach = math::choose_reach(cells, job.cluster.graph.neighbours);
   job.summary["graph"].update({{"recall", reach.recall}, {"compared", std::lround(reach.compared)}});
   if (cells.points() >= least_points_to_share && job.cluster.coding.scheme != config::Scheme::local)
     if (const Searchers searchers = job.crew.searchers(); !searchers.names.empty())
-      return SharedSearch(job, cells, reach.value, searchers).run();
+      return SharedSearch(job, cells, points, rows, reach.value, searchers).run();
   return math::search_neighbours(cells, cells.all(), job.cluster.graph.neighbours, reach.value);
 }
 

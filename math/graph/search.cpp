@@ -69,7 +69,8 @@ Candidates search_neighbours(const Cells& cells, CellRange range, Index neighbou
   return all;
 }
 
-bool are_plausible(const Candidates& found, const Cells& cells, CellRange range) {
+bool are_plausible(const Candidates& found, const Cells& cells, CellRange range, const Matrix& points,
+                   std::span<const RowId> rows) {
   const RowId first = cells.starts[range.first];
   if (found.rows() != cells.starts[range.end] - first || found.cols() == 0) return false;
   bool fit = true;
@@ -79,13 +80,14 @@ bool are_plausible(const Candidates& found, const Cells& cells, CellRange range)
     for (const Candidate each : found.row(i))
       fit &= (point_of(each) < cells.points()) & (point_of(each) != first + i) & (each <= last);
   }
-  constexpr Index stride = 64;
-  for (Index i = 0; fit && i < found.rows(); i += stride) {
-    const Candidate sampled = found(i, i / stride % found.cols());
-    const Eigen::RowVectorXf query = cells.point(first + i);
-    const float exact = (query - cells.point(point_of(sampled))).squaredNorm();
-    const float offset = (query - cells.centres.row(cells.cell_of(point_of(sampled)))).squaredNorm();
-    fit = std::abs(exact - distance_of(sampled)) <= 1e-3 * (exact + offset) + 1e-9 * query.squaredNorm();
+  for (Index i = 0; fit && i < found.rows(); i += 64) {
+    const auto query = points.row(rows[first + i]);
+    const double slack = 1e-9 * query.squaredNorm();
+    for (const Candidate each : found.row(i)) {
+      const float exact = (query - points.row(rows[point_of(each)])).squaredNorm();
+      const float offset = (query - cells.centres.row(cells.cell_of(point_of(each)))).squaredNorm();
+      fit &= std::abs(exact - distance_of(each)) <= 1e-3 * (exact + offset) + slack;
+    }
   }
   return fit;
 }

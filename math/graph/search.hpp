@@ -11,8 +11,10 @@ namespace labelmesh::math {
 /// The result has a row for each point of the range: its neighbours, itself left out. It runs on all threads.
 Candidates search_neighbours(const Cells& cells, CellRange range, Index neighbours, float reach);
 
-/// Whether another's search could have given this. It checks every number for range, and one distance for a few points.
-bool are_plausible(const Candidates& found, const Cells& cells, CellRange range);
+/// Whether another's search could have given this. It checks every number for range, and all distances of a sample of
+/// the points against the `rows` of `points` that the cells were made from.
+bool are_plausible(const Candidates& found, const Cells& cells, CellRange range, const Matrix& points,
+                   std::span<const RowId> rows);
 
 /// For each of the listed rows of `points`, which lie in `cell`, and each near cell: the reach at which that cell is
 /// searched. The last column of `best` holds each row's farthest neighbour so far.

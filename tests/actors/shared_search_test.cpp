@@ -58,15 +58,14 @@ class PlayedCrew final : public Crew {
 };
 
 math::Candidates search_with(Crew& crew) {
-  static const math::Cells cells = [] {
-    math::Random random(1);
-    std::vector<RowId> rows = math::row_range(0, 21000);
-    return math::make_cells(math::gaussian(21000, 3, random), rows, 1);
-  }();
+  static math::Random random(1);
+  static const Matrix points = math::gaussian(21000, 3, random);
+  static std::vector<RowId> rows = math::row_range(0, points.rows());
+  static const math::Cells cells = math::make_cells(points, rows, 1);
   const auto cluster = config::parse_cluster("[[client]]\nname = 'a'\ndata = 'x'", "c.toml");
   io::EventLog unread;
   JobContext job(cluster, crew, unread, {});
-  return find_neighbours(job, cells);
+  return find_neighbours(job, cells, points, rows);
 }
 
 BOOST_AUTO_TEST_CASE(the_neighbours_are_the_same_whichever_workers_stall_restart_or_err) {

@@ -15,9 +15,16 @@ double search_recall(const Matrix& points, Index neighbours, Index stride) {
   std::vector<RowId> rows = row_range(0, points.rows());
   const Cells cells = make_cells(points, rows, 1);
   const Matrix ordered = gather_rows(points, rows);
+  Index misplaced = 0;
+  for (RowId i = 0; i < points.rows(); ++i) {
+    const float offset = (ordered.row(i) - cells.centres.row(cells.cell_of(i))).norm();
+    const Eigen::ArrayXf error = (cells.point(i) - ordered.row(i)).transpose().array().abs();
+    misplaced += (error > 3.1e-5F * offset + 1.2e-7F * ordered.row(i).transpose().array().abs()).any();
+  }
+  BOOST_TEST(misplaced == 0);
   const Reach reach = choose_reach(cells, neighbours);
   const Candidates found = search_neighbours(cells, cells.all(), neighbours, reach.value);
-  BOOST_TEST(are_plausible(found, cells, cells.all()));
+  BOOST_TEST(are_plausible(found, cells, cells.all(), points, rows));
   double hits = 0;
   double wanted = 0;
   double worst_error = 0;
@@ -85,15 +92,16 @@ BOOST_AUTO_TEST_CASE(neighbours_that_no_search_could_give_are_told) {
   const auto passes_with = [&](Index row, Index place, float distance, RowId point) {
     Candidates changed = found;
     changed(row, place) = make_candidate(distance, point);
-    return are_plausible(changed, cells, cells.all());
+    return are_plausible(changed, cells, cells.all(), points, rows);
   };
   BOOST_TEST(passes_with(0, 0, distance_of(found(0, 0)), point_of(found(0, 0))));
-  BOOST_TEST(!passes_with(0, 0, 0.9F * distance_of(found(0, 0)), point_of(found(0, 0))));
+  for (Index place = 0; place < 4; ++place)
+    BOOST_TEST(!passes_with(0, place, 0.9F * distance_of(found(0, place)), point_of(found(0, place))));
   BOOST_TEST(!passes_with(7, 2, 0, 7));
   BOOST_TEST(!passes_with(7, 2, 0, 1000));
   BOOST_TEST(!passes_with(7, 2, 1e9F, 8));
   for (const float distance : {-1.0F, INFINITY, NAN}) BOOST_TEST(!passes_with(7, 4, distance, 8));
-  BOOST_TEST(!are_plausible(found.topRows(999), cells, cells.all()));
+  BOOST_TEST(!are_plausible(found.topRows(999), cells, cells.all(), points, rows));
 }
 
 BOOST_AUTO_TEST_CASE(neighbour_weights_follow_the_formula) {

@@ -123,7 +123,7 @@ class Actor : public Interface::base {
 
   Network& network() { return network_; }
   Interface handle() { return caf::actor_cast<Interface>(this); }
-  static Time now() { return actors::now(); }
+  static Time now() { return labelmesh::now(); }
 
  private:
   struct Channel {

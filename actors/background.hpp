@@ -6,7 +6,7 @@
 #include <mutex>
 #include <thread>
 
-#include "actors/clock.hpp"
+#include "io/clock.hpp"
 
 namespace labelmesh::actors {
 

@@ -3,10 +3,11 @@
 #include "actors/actor.hpp"
 #include "actors/client/faults.hpp"
 #include "actors/client/multiplier.hpp"
-#include "actors/client/searcher.hpp"
-#include "actors/client/site.hpp"
 #include "actors/watch.hpp"
 #include "math/parallel.hpp"
+#include "pipeline/private_log.hpp"
+#include "pipeline/site/searcher.hpp"
+#include "pipeline/site/site.hpp"
 
 namespace labelmesh::actors {
 namespace {
@@ -28,10 +29,10 @@ class Client final : public Actor<messages::ClientActor> {
         multiplier_(entry_, threads_, [this](auto error) { then([error] { std::rethrow_exception(error); }); }) {}
 
   behavior_type make_behavior() override {
-    if (entry_.is_site()) errands_.run([this] { load_site(); });
+    if (entry_.is_site()) requests_.run([this] { load_site(); });
     dialler_.run([this] { dial(); });
     on_tick({});
-    return behave(remote(&Client::on_errand), remote(&Client::on_order), remote(&Client::on_dismissal),
+    return behave(remote(&Client::on_request), remote(&Client::on_order), remote(&Client::on_dismissal),
                   remote(&Client::on_share), remote(&Client::on_piece), remote(&Client::on_iterate),
                   here(&Client::on_connected), continuations(), here(&Client::on_tick));
   }
@@ -39,7 +40,7 @@ class Client final : public Actor<messages::ClientActor> {
   void on_exit() override {
     dialler_.stop();
     multiplier_.stop();
-    errands_.stop();
+    requests_.stop();
     if (server_) network().disconnect(server_.address());
     server_ = nullptr;
     Actor::on_exit();
@@ -62,9 +63,9 @@ class Client final : public Actor<messages::ClientActor> {
     try {
       site_.emplace(node_.cluster, entry_, io::SiteKey::of(entry_, node_.kit));
     } catch (const std::exception& error) {
-      log_privately(true, error.what());
+      pipeline::log_privately(true, error.what());
       node_.finish(dynamic_cast<const InputError*>(&error) ? 2 : 1);
-      errands_.sleep(std::chrono::hours(1));
+      requests_.sleep(std::chrono::hours(1));
     }
   }
 
@@ -110,16 +111,18 @@ class Client final : public Actor<messages::ClientActor> {
     remind(watch_.interval(), messages::Tick{});
   }
 
-  void on_errand(messages::Errand errand) {
+  void on_request(messages::Request request) {
     const auto server = sender<messages::ServerActor>();
-    if (std::holds_alternative<messages::ShowLog>(errand.request))
-      return post(server, messages::Answer{errand.ticket, messages::LogLines{recent_log()}});
-    errands_.run([this, server, errand = std::make_shared<messages::Errand>(std::move(errand))] {
+    if (std::holds_alternative<messages::ShowLog>(request.body))
+      return post(server, messages::Answer{request.ticket, messages::LogLines{recent_log()}});
+    requests_.run([this, server, request = std::make_shared<messages::Request>(std::move(request))] {
       // Sites differ in size, so a large one may use cores that its neighbours have left.
       math::with_threads(entry_.threads ? threads_ : 2 * threads_, [&] {
-        auto reply = searcher_.answer(errand->request);
-        then_post(server, messages::Answer{errand->ticket,
-                                           reply ? std::move(*reply) : run_errand(site_ ? &*site_ : nullptr, *errand)});
+        auto reply = searcher_.answer(request->body);
+        then_post(server, messages::Answer{
+                              request->ticket,
+                              reply ? std::move(*reply) : pipeline::run_request(site_ ? &*site_ : nullptr, *request)});
+        if (site_) site_->work_ahead();
       });
     });
   }
@@ -161,10 +164,10 @@ class Client final : public Actor<messages::ClientActor> {
   double fraction_ = 0;
   InjectedFaults faults_;
   Watch watch_;
-  std::optional<Site> site_;  ///< used on the errands' thread only, as is the searcher
-  Searcher searcher_;
+  std::optional<pipeline::Site> site_;  ///< used on the requests' thread only, as is the searcher
+  pipeline::Searcher searcher_;
   Multiplier multiplier_;
-  Background errands_;
+  Background requests_;
   Background dialler_;
 };
 

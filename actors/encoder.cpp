@@ -1,7 +1,7 @@
 #include "actors/actor.hpp"
-#include "actors/server/allocation.hpp"
 #include "actors/server/server_node.hpp"
 #include "math/parallel.hpp"
+#include "pipeline/allocation.hpp"
 
 namespace labelmesh::actors {
 namespace {
@@ -158,7 +158,7 @@ class Encoder final : public Actor<messages::EncoderActor> {
   }
 
   ServerNode& shared_;
-  Allocation allocation_;
+  pipeline::Allocation allocation_;
   messages::Encode wanted_;
   std::vector<messages::Colleagues::One> present_;
   std::vector<std::string> eligible_;

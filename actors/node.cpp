@@ -62,7 +62,7 @@ std::vector<config::Setting> shared_settings(const config::Cluster& cluster) {
   std::erase_if(shared, [](const config::Setting& setting) {
     const std::string& key = setting.key;
     return !(key.starts_with("completion.") || key == "job.task" || key == "job.seed" || key == "data.scale" ||
-             key == "data.metric" || key == "graph.sigma" || key == "privacy.sites_see");
+             key == "data.metric" || key == "graph.sigma" || key == "privacy.sites_see" || key == "privacy.min_group");
   });
   return shared;
 }
@@ -77,11 +77,6 @@ std::vector<std::string> recent_log() {
   auto lines = log_tail()->last_formatted();
   for (std::string& line : lines) line.pop_back();
   return lines;
-}
-
-void log_privately(bool error, const std::string& text) {
-  const auto& usual = *spdlog::default_logger_raw();
-  spdlog::logger(usual.name(), usual.sinks().front()).log(error ? spdlog::level::err : spdlog::level::info, text);
 }
 
 }  // namespace labelmesh::actors

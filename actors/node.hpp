@@ -60,7 +60,4 @@ void start_logging(const std::string& name);
 /// The last lines of the log, for consoles.
 std::vector<std::string> recent_log();
 
-/// Logs text that may quote a site's data. It goes to standard error only, never to a console.
-void log_privately(bool error, const std::string& text);
-
 }  // namespace labelmesh::actors

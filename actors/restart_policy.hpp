@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "actors/clock.hpp"
+#include "io/clock.hpp"
 
 namespace labelmesh::actors {
 

@@ -9,7 +9,7 @@ std::vector<config::Client> with_own_worker(std::vector<config::Client> clients)
   return clients;
 }
 
-/// Starts and ends the job, carries its errands to the clients, and tells the encoder who can take work.
+/// Starts and ends the job, carries its requests to the clients, and tells the encoder who can take work.
 class Server final : public Host<messages::ServerActor> {
  public:
   Server(caf::actor_config& settings, ServerNode* shared)
@@ -26,16 +26,16 @@ class Server final : public Host<messages::ServerActor> {
 
   void on_exit() override {
     Host::on_exit();
-    if (crew_) crew_->stop();
+    if (executor_) executor_->stop();
     job_thread_.stop();
   }
 
  private:
-  void on_dispatch(messages::Dispatch errand) {
-    if (crew_) dispatch(std::move(errand));
+  void on_dispatch(messages::Dispatch request) {
+    if (executor_) dispatch(std::move(request));
   }
 
-  void on_withdraw(messages::Withdraw withdraw) { errands_.erase(withdraw.ticket); }
+  void on_withdraw(messages::Withdraw withdraw) { requests_.erase(withdraw.ticket); }
 
   void on_distrust(const messages::Distrust& distrust) {
     Seat* seat = roster_.find(distrust.client);
@@ -44,20 +44,20 @@ class Server final : public Host<messages::ServerActor> {
 
   void on_restarted(messages::Restarted) {
     roster_changed();
-    if (crew_) crew_->repeat();
+    if (executor_) executor_->repeat();
   }
 
   void roster_changed() override {
     tell(shared_.encoder.get(), roster_.colleagues());
-    if (crew_) crew_->set_searchers(roster_.searchers(), roster_.complete());
+    if (executor_) executor_->set_searchers(roster_.searchers(), roster_.complete());
   }
 
   void review() override {
-    for (const auto& [ticket, errand] : errands_) {
-      if (!errand.essential) continue;
-      restart_if_stalled(*errand.seat);
-      if (const auto reason = roster_.overdue(*errand.seat, began_))
-        return on_job_ended(failed_job(job_, 1, "site missing", *reason));
+    for (const auto& [ticket, request] : requests_) {
+      if (!request.essential) continue;
+      restart_if_stalled(*request.seat);
+      if (const auto reason = roster_.overdue(*request.seat, began_))
+        return on_job_ended(end_of(job_, {pipeline::Status::site_missing, *reason}));
     }
   }
 
@@ -66,18 +66,18 @@ class Server final : public Host<messages::ServerActor> {
     began_ = now();
     shared_.exit_status = -1;
     shared_.events.add("start", {{"paused", shared_.paused.load()}});
-    crew_ = std::make_shared<ClusterCrew>(shared_);
+    executor_ = std::make_shared<ClusterExecutor>(shared_);
     roster_changed();
-    job_thread_.run([&shared = shared_, crew = crew_, job = job_] {
-      auto ended = run_on_cluster(shared, *crew, job);
+    job_thread_.run([&shared = shared_, executor = executor_, job = job_] {
+      auto ended = run_on_cluster(shared, *executor, job);
       tell(shared.server.get(), std::move(ended));
     });
   }
 
   void on_job_ended(const messages::JobEnded& ended) {
-    if (ended.job != job_ || !crew_) return;
-    std::exchange(crew_, nullptr)->stop();
-    errands_.clear();
+    if (ended.job != job_ || !executor_) return;
+    std::exchange(executor_, nullptr)->stop();
+    requests_.clear();
     record(ended);
     // The job's thread may be about to save one more.
     if (!may_resume(ended)) job_thread_.run([&shared = shared_] { drop_checkpoints(shared); });
@@ -86,24 +86,26 @@ class Server final : public Host<messages::ServerActor> {
 
   void steer_job(const messages::Command& command) override {
     if (command.verb == Verb::stop) {
-      on_job_ended(failed_job(job_, command.number == 2 ? 2 : 1, "stopped", command.node));
+      messages::JobEnded ended = end_of(job_, {pipeline::Status::stopped, command.node});
+      if (command.number == 2) ended.exit_status = 2;
+      on_job_ended(ended);
       close();
     } else if (command.verb == Verb::start) {
       shared_.output.begin(shared_.events, false);
       start_job();
       for (const Seat& seat : roster_) announce(seat);
     } else if (command.verb == Verb::abort) {
-      on_job_ended(failed_job(job_, 1, "aborted", "an operator aborted the job"));
+      on_job_ended(end_of(job_, {pipeline::Status::aborted, "an operator aborted the job"}));
     } else if (command.verb == Verb::set_k) {
       tell(shared_.encoder.get(),
            messages::SetK{command.number >= 1 ? std::optional<std::int64_t>(command.number) : std::nullopt});
-    } else if (crew_) {
-      crew_->wake();
+    } else if (executor_) {
+      executor_->wake();
     }
   }
 
   std::uint64_t job_ = 0;
-  std::shared_ptr<ClusterCrew> crew_;  ///< while a job runs
+  std::shared_ptr<ClusterExecutor> executor_;  ///< while a job runs
   Background job_thread_;
 };
 

@@ -104,8 +104,30 @@ void check_distances(const Section& section, const Client& client, const Complet
                    R"(is missing; name the file of distances between its rows, or set completion.method = "anchors")");
 }
 
-Client read_client(Section& section, const std::vector<Client>& others) {
-  Client client;
+void read(Section& section, Privacy& privacy) {
+  section.integer("min_group", privacy.min_group, 1, max_min_group);
+  if (privacy.min_group == 1) privacy.sites_see = SitesSee::graph;
+  section.choice("sites_see", privacy.sites_see, {"nothing", "graph", "geometry"});
+  privacy.sites_search = section.has("sites_see") && privacy.sites_see == SitesSee::geometry;
+  section.choice("gradients", privacy.gradients, {"groups", "rows"});
+}
+
+/// For a key that asks for facts about single rows.
+void require_single_rows(const Section& section, const std::string& key, std::string_view what,
+                         const Cluster& cluster) {
+  if (cluster.privacy.min_group > 1)
+    section.refuse(key, fmt::format("asks for {}, which sends facts about single rows; if the sites allow that, add "
+                                    "the line min_group = 1 under [privacy]",
+                                    what));
+  for (const Client& client : cluster.clients)
+    if (client.min_group > 1)
+      section.refuse(
+          key, fmt::format(R"(asks for {}, which sends facts about single rows, but "{}" has min_group = {})", what,
+                           client.name, client.min_group));
+}
+
+Client read_client(Section& section, const std::vector<Client>& others, const Privacy& privacy) {
+  Client client{.min_group = privacy.min_group};
   section.text("name", client.name);
   section.path("data", client.data);
   section.path("labels", client.labels);
@@ -118,8 +140,13 @@ Client read_client(Section& section, const std::vector<Client>& others) {
   section.duration("delay", client.delay);
   section.number("slowdown", client.slowdown, 1, 1000);
   section.choice("corrupt", client.corrupt, {"none", "nan", "infinity", "plausible"});
+  section.integer("min_group", client.min_group, 1, max_min_group);
+  section.path("groups", client.groups);
   check_name(section, client.name, others);
-  for (const auto* key : {"labels", "distances", "site_key"})
+  if (client.min_group < privacy.min_group)
+    section.refuse("min_group", fmt::format("can only raise the cluster's, which is {}; lower that under [privacy]",
+                                            privacy.min_group));
+  for (const auto* key : {"labels", "distances", "site_key", "min_group", "groups"})
     if (section.has(key) && !client.is_site())
       section.refuse(key, "is for a site, and a client without data is a worker; add its data, or remove the line");
   if (client.host.starts_with('-'))
@@ -128,10 +155,24 @@ Client read_client(Section& section, const std::vector<Client>& others) {
 }
 
 void read(Section& top, Cluster& cluster) {
-  top.table("completion", [&](Section& section) { read(section, cluster.completion); });
+  top.table("privacy", [&](Section& section) {
+    read(section, cluster.privacy);
+    section.path("kits", cluster.kits);
+  });
+  top.table("completion", [&](Section& section) {
+    read(section, cluster.completion);
+    if (cluster.completion.method == CompletionMethod::descent)
+      require_single_rows(section, "method", "descent completion", cluster);
+    if (!cluster.completion.references.empty())
+      require_single_rows(section, "references", "sites that bring distances", cluster);
+  });
   top.tables("client", [&](Section& section) {
-    cluster.clients.push_back(read_client(section, cluster.clients));
-    check_distances(section, cluster.clients.back(), cluster.completion);
+    const Client& client = cluster.clients.emplace_back(read_client(section, cluster.clients, cluster.privacy));
+    check_distances(section, client, cluster.completion);
+    if (client.min_group > 1 &&
+        (cluster.completion.method == CompletionMethod::descent || !cluster.completion.references.empty()))
+      section.refuse("min_group",
+                     "cannot be kept, as [completion] asks for facts about single rows; remove one of the two");
   });
   top.table("job", [&](Section& section) { read(section, cluster.job); });
   top.table("data", [&](Section& section) { read(section, cluster.data); });
@@ -140,12 +181,11 @@ void read(Section& top, Cluster& cluster) {
   top.table("coding", [&](Section& section) {
     read(section, cluster.coding, cluster.clients.empty() ? max_clients : std::ssize(cluster.clients));
   });
-  top.table("privacy", [&](Section& section) {
-    section.choice("sites_see", cluster.privacy.sites_see, {"nothing", "graph", "geometry"});
-    section.path("kits", cluster.kits);
-  });
   top.table("faults", [&](Section& section) { read(section, cluster.faults); });
-  top.table("train", [&](Section& section) { read(section, cluster.train); });
+  top.table("train", [&](Section& section) {
+    read(section, cluster.train);
+    if (cluster.train.model == ModelKind::laprls) require_single_rows(section, "model", "D-LapRLS", cluster);
+  });
   top.table("server", [&](Section& section) { read(section, cluster.server); });
   top.table("supervision", [&](Section& section) { read(section, cluster.supervision); });
 }

@@ -8,6 +8,7 @@
 namespace labelmesh::config {
 
 inline constexpr std::string_view server_name = "server";
+inline constexpr std::string_view groups_folder = "site-groups";
 inline constexpr std::int64_t max_clients = 256;
 
 enum class Task { classification, regression };
@@ -62,8 +63,15 @@ struct Coding {
 
 enum class SitesSee { nothing, graph, geometry };
 
+enum class Gradients { groups, rows };
+
+inline constexpr std::int64_t max_min_group = 1000;
+
 struct Privacy {
-  SitesSee sites_see = SitesSee::graph;
+  std::int64_t min_group = 5;               ///< a site releases means of at least so many subjects; 1 releases its rows
+  SitesSee sites_see = SitesSee::geometry;  ///< `graph` under min_group = 1
+  bool sites_search = false;                ///< sites share the neighbour search only if `geometry` is stated
+  Gradients gradients = Gradients::groups;
 };
 
 /// How a client spoils its replies in a drill.
@@ -107,6 +115,8 @@ struct Client {
   Seconds delay{0};     ///< for experiments: added to each of its replies in a round
   double slowdown = 1;  ///< for experiments: its products take this many times as long
   Corruption corrupt = Corruption::none;
+  std::int64_t min_group = 1;    ///< its own, if that is above the cluster's
+  std::filesystem::path groups;  ///< where it stores its groups, if not in the usual place
 
   bool is_site() const { return !data.empty(); }
   bool runs_with_launcher() const { return host.empty() && start == Start::automatic; }
@@ -135,6 +145,13 @@ struct Cluster {
 
   /// Whether the privacy setting lets this client hold a share of the sparse graph, or work that reveals geometry.
   bool may_compute(const Client& client, bool geometry) const;
+
+  std::int64_t min_group(const Client& site) const { return std::max(privacy.min_group, site.min_group); }
+
+  /// Apart from the results, which may be cleared, and from the data, which may be exported again to another place.
+  std::filesystem::path groups_file(const Client& site) const {
+    return site.groups.empty() ? file.parent_path() / groups_folder / (site.name + ".groups") : site.groups;
+  }
 
   /// The value of a key such as "coding.scheme", as text.
   const std::string& setting(std::string_view key) const;

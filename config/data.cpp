@@ -13,6 +13,7 @@ void read(Section& section, Data& data) {
   section.texts("category_columns", data.category_columns);
   section.choice("decimal_mark", data.decimal_mark, decimal_mark_names);
   section.text("encoding", data.encoding);
+  section.text("subject_column", data.subject_column);
 }
 
 }  // namespace labelmesh::config

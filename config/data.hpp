@@ -23,6 +23,7 @@ struct Data {
   std::vector<std::string> category_columns;  ///< categories, even if they look like numbers or ids
   DecimalMark decimal_mark = DecimalMark::automatic;
   std::string encoding = "UTF-8";  ///< of tables without a byte-order mark
+  std::string subject_column;      ///< rows with one value here are one person or device
 
   std::string id_name() const { return id_column.empty() ? "id" : id_column; }
 };

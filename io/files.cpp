@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "config/error.hpp"
@@ -32,7 +33,7 @@ void write_file(const std::filesystem::path& file, std::span<const ByteView> par
   std::error_code shown_by_open;
   std::filesystem::create_directories(folder, shown_by_open);
   unlink(draft.c_str());
-  const int mode = access == Access::owner_only ? 0600 : 0666;
+  const int mode = access == Access::owner_only || access == Access::private_record ? 0600 : 0666;
   // Where the file system allows it, the draft has no name until it is whole.
   Descriptor out(open(folder.c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, mode));
   const bool nameless = static_cast<bool>(out);
@@ -44,16 +45,20 @@ void write_file(const std::filesystem::path& file, std::span<const ByteView> par
       require(written > 0);
       rest = rest.subspan(written);
     }
-  if (access == Access::durable) require(fdatasync(out.get()) == 0);
+  if (access >= Access::durable) require(fdatasync(out.get()) == 0);
   const std::string handle = fmt::format("/proc/self/fd/{}", out.get());
   if (nameless) require(linkat(AT_FDCWD, handle.c_str(), AT_FDCWD, draft.c_str(), AT_SYMLINK_FOLLOW) == 0);
   require(close(out.release()) == 0);
   require(rename(draft.c_str(), file.c_str()) == 0);
+  if (access == Access::private_record)
+    require(fsync(Descriptor(open(folder.c_str(), O_RDONLY | O_CLOEXEC)).get()) == 0 || errno == EINVAL);
 }
 
 std::string read_file(const std::filesystem::path& file) {
   const Descriptor in(open(file.c_str(), O_RDONLY | O_CLOEXEC));
   std::string content;
+  if (struct stat status{}; in && fstat(in.get(), &status) == 0 && S_ISREG(status.st_mode))
+    content.reserve(status.st_size);
   char block[1 << 16];
   ssize_t count = -1;
   while (in && (count = read(in.get(), block, sizeof block)) > 0) content.append(block, count);
@@ -72,11 +77,11 @@ std::string read_secret(const std::filesystem::path& file) {
   return content;
 }
 
-void require_writable(const std::filesystem::path& folder) {
+void require_writable(const std::filesystem::path& folder, std::string_view key) {
   auto nearest = absolute(folder);
   for (std::error_code unreadable; !exists(nearest, unreadable);) nearest = nearest.parent_path();
   if (!is_directory(nearest) || access(nearest.c_str(), W_OK) != 0)
-    throw InputError("cannot write to {}; set job.output to another folder", folder.string());
+    throw InputError("cannot write to {}; set {} to another folder", folder.string(), key);
 }
 
 }  // namespace labelmesh::io

@@ -31,6 +31,7 @@ enum class Access {
   usual,
   owner_only,
   durable,  ///< usual, and on the disk before it takes its name, so that a power cut leaves the old file or the new
+  private_record,  ///< owner_only and durable, and its name is on the disk too before the call returns
 };
 
 /// Writes a file, and its folders, so that it appears whole or not at all, even if the process is killed.
@@ -46,6 +47,7 @@ std::string read_file(const std::filesystem::path& file);
 std::string read_secret(const std::filesystem::path& file);
 
 /// Throws an InputError unless this process could write results to the folder, which need not exist yet.
-void require_writable(const std::filesystem::path& folder);
+/// `key` is the setting that names another.
+void require_writable(const std::filesystem::path& folder, std::string_view key = "job.output");
 
 }  // namespace labelmesh::io

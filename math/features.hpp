@@ -14,6 +14,9 @@ class Features {
 
   /// Fills `out` with the rows from `first` on. A missing cell is NaN. Many threads may call this at once.
   virtual void read(Index first, MatrixSpan out) const = 0;
+
+  /// A hint that this row is to be read soon, for readers that jump about.
+  virtual void prefetch(Index) const {}
 };
 
 }  // namespace labelmesh::math

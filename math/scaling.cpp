@@ -13,15 +13,6 @@ constexpr Index moment_rows = 4;
 constexpr float tail_gain = 1.5;
 constexpr float tail_deviation = 1.06;
 
-void to_unit_length(MatrixSpan& rows) {
-  for (auto row : rows.rowwise()) {
-    double length = row.norm();
-    // A missing cell, or units whose squares do not fit a float.
-    if (!(length > 1e-15 && length < 1e15)) length = row.array().isNaN().select(0, row).cast<double>().norm();
-    if (length > 1e-37) row *= static_cast<float>(1 / length);
-  }
-}
-
 struct ColumnMoments {
   Eigen::ArrayXd mean;
   Eigen::ArrayXd deviation;  ///< 0 for a constant column
@@ -54,6 +45,27 @@ bool share_a_unit(std::vector<double> deviations, std::vector<double> sizes) {
 }
 
 }  // namespace
+
+void to_unit_length(MatrixSpan& rows) {
+  for (auto row : rows.rowwise()) {
+    double length = row.norm();
+    // A missing cell, or units whose squares do not fit a float.
+    if (!(length > 1e-15 && length < 1e15)) length = row.array().isNaN().select(0, row).cast<double>().norm();
+    if (length > 1e-37) row *= static_cast<float>(1 / length);
+  }
+}
+
+void widen_totals(MatrixD& totals, const VectorD& deviations, const ScalingOptions& options) {
+  for (Index j = 0; j < totals.cols(); ++j) {
+    const double count = totals(0, j);
+    const double sum = totals(1, j);
+    // The few cells of a sparse column may all be missing from a sample, and would then seem of infinite size.
+    if (totals(3, j) == 0) continue;
+    // The members of a category are 0 or 1, and so equal to their squares.
+    const bool is_share = !options.indicator.empty() && options.indicator[j];
+    totals(2, j) = std::max(totals(2, j), is_share ? sum : sum * sum / count + count * deviations[j] * deviations[j]);
+  }
+}
 
 MatrixD column_totals(const MatrixView& rows, const ScalingOptions& options) {
   MatrixD totals = MatrixD::Zero(moment_rows, rows.cols());

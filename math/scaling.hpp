@@ -26,6 +26,12 @@ struct ScalingOptions {
 /// `rows` may hold NaN for missing cells.
 MatrixD column_totals(const MatrixView& rows, const ScalingOptions& options);
 
+/// Makes the totals of groups' means stand for their members, who spread by about these deviations.
+void widen_totals(MatrixD& totals, const VectorD& deviations, const ScalingOptions& options);
+
+/// Scales each row to length 1.
+void to_unit_length(MatrixSpan& rows);
+
 Scaling choose_scaling(const MatrixD& totals, const ScalingOptions& options);
 
 }  // namespace labelmesh::math

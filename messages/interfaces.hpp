@@ -1,10 +1,10 @@
 #pragma once
 
 #include "messages/console.hpp"
-#include "messages/errands.hpp"
 #include "messages/local.hpp"
 #include "messages/membership.hpp"
 #include "messages/part.hpp"
+#include "messages/requests.hpp"
 #include "messages/rounds.hpp"
 
 /// Every actor of a labelling job, by the messages that it takes.
@@ -21,7 +21,7 @@ using SupervisorActor = Interface<
     Here<CrashChild>>;   // a drill
 
 using ClientActor = Interface<
-    Remote<Errand>, Remote<Order>, Remote<Dismissal>,  // from the server
+    Remote<Request>, Remote<Order>, Remote<Dismissal>,  // from the server
     Remote<ShareHeader>, Remote<SharePiece>,           // from the encoder
     Remote<Iterate>,                                   // from the decoder
     Here<Connected>, Here<Continuation>,               // from its own threads

@@ -4,7 +4,7 @@
 
 #include "math/coding/verifier.hpp"
 #include "math/planning/round_model.hpp"
-#include "messages/errands.hpp"
+#include "messages/requests.hpp"
 
 /// Messages that stay inside a process.
 namespace labelmesh::messages {
@@ -24,10 +24,10 @@ struct CrashChild {
   std::string name;
 };
 
-/// Has the server put an errand to a client, and again after each restart, until it is answered or withdrawn.
+/// Has the server put a request to a client, and again after each restart, until it is answered or withdrawn.
 struct Dispatch {
   std::string client;
-  Errand errand;
+  Request request;
   bool essential = true;  ///< the job fails if the client stays away
   std::function<void(Reply)> answered;
 };

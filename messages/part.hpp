@@ -8,12 +8,11 @@
 #include <caf/typed_actor.hpp>
 
 #include "io/bytes.hpp"
+#include "messages/wire.hpp"
 
 /// The three shapes of message that CAF sees. Its serializer is slow on arrays and hangs on an infinity, so a wire
 /// struct is packed first and crosses it as raw bytes.
 namespace labelmesh::messages {
-
-inline constexpr std::size_t max_part_bytes = 1 << 20;
 
 /// Consecutive bytes of a packed message.
 struct Slice {

@@ -7,7 +7,10 @@
 namespace labelmesh::messages {
 
 /// Nodes of different versions refuse each other in the TLS handshake. Raise it when a wire type changes.
-inline constexpr std::string_view protocol = "labelmesh/3";
+inline constexpr std::string_view protocol = "labelmesh/4";
+
+/// A longer message travels in several parts.
+inline constexpr std::size_t max_part_bytes = 1 << 20;
 
 /// Every struct that crosses the network has a static member `wire` of this type. A connection is closed if it
 /// carries a message that its certificate's role may not send.

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "actors/clock.hpp"
 #include "config/cluster.hpp"
+#include "io/clock.hpp"
 #include "math/random.hpp"
 
 namespace labelmesh::actors {

@@ -3,7 +3,7 @@
 #include <memory>
 #include <optional>
 
-#include "actors/clock.hpp"
+#include "io/clock.hpp"
 #include "io/trust/kit.hpp"
 #include "messages/console.hpp"
 

@@ -9,7 +9,7 @@
 namespace labelmesh::actors {
 
 /// What the server of a labelling job and the watcher of a training share: they admit clients, notice who stalls or
-/// dies, carry errands and operators' commands to them, and dismiss them at the end.
+/// dies, carry requests and operators' commands to them, and dismiss them at the end.
 template <class Interface>
 class Host : public Actor<Interface> {
  public:
@@ -45,14 +45,14 @@ class Host : public Actor<Interface> {
     seat->join(std::move(hello));
     announce(*seat);
     if (closing_) return this->post(actor, messages::Dismissal{shared_.exit_status});
-    for (const auto& [ticket, errand] : errands_)
-      if (errand.seat == seat) this->template post_packed<messages::Errand>(actor, errand.packed);
+    for (const auto& [ticket, request] : requests_)
+      if (request.seat == seat) this->template post_packed<messages::Request>(actor, request.packed);
   }
 
   void on_answer(messages::Answer answer) {
-    const auto found = errands_.find(answer.ticket);
-    if (found == errands_.end() || found->second.seat->actor != this->template sender<caf::actor_addr>()) return;
-    errands_.extract(found).mapped().answered(std::move(answer.reply));
+    const auto found = requests_.find(answer.ticket);
+    if (found == requests_.end() || found->second.seat->actor != this->template sender<caf::actor_addr>()) return;
+    requests_.extract(found).mapped().answered(std::move(answer.reply));
   }
 
   void on_tick(messages::Tick) {
@@ -92,7 +92,7 @@ class Host : public Actor<Interface> {
   using Seat = Roster::Seat;
   using Verb = messages::Command::Verb;
 
-  struct OpenErrand {
+  struct OpenRequest {
     Seat* seat;
     std::shared_ptr<const io::Bytes> packed;
     bool essential;
@@ -114,10 +114,10 @@ class Host : public Actor<Interface> {
   }
 
   void dispatch(messages::Dispatch dispatch) {
-    const OpenErrand errand{roster_.find(dispatch.client), std::make_shared<io::Bytes>(io::pack(dispatch.errand)),
-                            dispatch.essential, std::move(dispatch.answered)};
-    errands_.emplace(dispatch.errand.ticket, errand);
-    if (errand.seat->actor) this->template post_packed<messages::Errand>(errand.seat->actor, errand.packed);
+    const OpenRequest request{roster_.find(dispatch.client), std::make_shared<io::Bytes>(io::pack(dispatch.request)),
+                              dispatch.essential, std::move(dispatch.answered)};
+    requests_.emplace(dispatch.request.ticket, request);
+    if (request.seat->actor) this->template post_packed<messages::Request>(request.seat->actor, request.packed);
   }
 
   /// Asks the launcher, once, to replace the process of a client that has stalled.
@@ -146,7 +146,7 @@ class Host : public Actor<Interface> {
   ServerNode& shared_;
   const config::Cluster& cluster_;
   Roster roster_;
-  std::map<std::uint64_t, OpenErrand> errands_;
+  std::map<std::uint64_t, OpenRequest> requests_;
   Time began_ = now();
 
  private:

@@ -2,7 +2,8 @@
 
 #include <spdlog/spdlog.h>
 
-#include "actors/job/stages.hpp"
+#include "pipeline/job.hpp"
+#include "pipeline/json.hpp"
 
 namespace labelmesh::actors {
 namespace {
@@ -11,26 +12,15 @@ std::filesystem::path checkpoint_folder(const ServerNode& shared) { return share
 
 }  // namespace
 
-messages::JobEnded failed_job(std::uint64_t number, int exit_status, const std::string& status,
-                              const std::string& reason, io::Json summary) {
-  summary.update({{"status", status}, {"error", reason}});
-  return {number, exit_status, io::to_text(summary)};
+messages::JobEnded end_of(std::uint64_t number, const pipeline::Summary& summary) {
+  return {number, exit_status(summary.status), io::to_text(to_json(summary))};
 }
 
-messages::JobEnded run_on_cluster(ServerNode& shared, Crew& crew, std::uint64_t number) {
-  JobContext job(shared.node.cluster, crew, shared.events, checkpoint_folder(shared));
-  try {
-    shared.work(job);
-    return {number, 0, io::to_text(job.summary)};
-  } catch (const InputError& error) {
-    return failed_job(number, 2, "bad input", error.what(), job.summary);
-  } catch (const Unconverged& error) {
-    return failed_job(number, 1, error.status, error.what(), job.summary);
-  } catch (const std::bad_alloc&) {
-    return failed_job(number, 1, "failed", "the server has run out of memory; give its host more", job.summary);
-  } catch (const std::exception& error) {
-    return failed_job(number, 1, "failed", error.what(), job.summary);
-  }
+messages::JobEnded run_on_cluster(ServerNode& shared, pipeline::Executor& executor, std::uint64_t number) {
+  const auto log = [&](const pipeline::Event& event) { add_to_log(event, shared.events); };
+  pipeline::JobContext job(shared.node.cluster, executor, log, checkpoint_folder(shared));
+  attempt(job, shared.work);
+  return end_of(number, job.summary);
 }
 
 bool may_resume(const messages::JobEnded& ended) {

@@ -1,15 +1,13 @@
 #pragma once
 
-#include "actors/server/cluster_crew.hpp"
+#include "actors/server/cluster_executor.hpp"
 
 namespace labelmesh::actors {
 
 /// Does one job on the calling thread, and says how it ended.
-messages::JobEnded run_on_cluster(ServerNode& shared, Crew& crew, std::uint64_t number);
+messages::JobEnded run_on_cluster(ServerNode& shared, pipeline::Executor& executor, std::uint64_t number);
 
-/// The end of a job that did not succeed. `summary` holds what is known so far.
-messages::JobEnded failed_job(std::uint64_t number, int exit_status, const std::string& status,
-                              const std::string& reason, io::Json summary = io::Json::object());
+messages::JobEnded end_of(std::uint64_t number, const pipeline::Summary& summary);
 
 /// Whether a later run may go on from this job's checkpoints.
 bool may_resume(const messages::JobEnded& ended);

@@ -50,10 +50,10 @@ messages::Colleagues Roster::colleagues() const {
   return colleagues;
 }
 
-Searchers Roster::searchers() const {
-  Searchers found;
+pipeline::Searchers Roster::searchers() const {
+  pipeline::Searchers found;
   for (const Seat& seat : seats_)
-    if (seat.takes_work() && !seat.is_own() && cluster_.may_compute(seat.entry, true)) {
+    if (seat.takes_work() && !seat.is_own() && (!seat.entry.is_site() || cluster_.privacy.sites_search)) {
       found.names.push_back(seat.entry.name);
       found.on_our_cores |= seat.hello.machine == this_machine();
     }

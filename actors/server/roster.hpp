@@ -1,10 +1,10 @@
 #pragma once
 
-#include "actors/clock.hpp"
-#include "actors/job/crew.hpp"
 #include "actors/node.hpp"
+#include "io/clock.hpp"
 #include "io/events.hpp"
 #include "messages/interfaces.hpp"
+#include "pipeline/executor.hpp"
 
 namespace labelmesh::actors {
 
@@ -49,7 +49,7 @@ class Roster {
 
   messages::Colleagues colleagues() const;
 
-  Searchers searchers() const;
+  pipeline::Searchers searchers() const;
 
   /// Whether every client that the launcher starts has been seen.
   bool complete() const;

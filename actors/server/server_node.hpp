@@ -7,10 +7,9 @@
 #include "actors/transport/network.hpp"
 #include "io/output_folder.hpp"
 #include "messages/interfaces.hpp"
+#include "pipeline/context.hpp"
 
 namespace labelmesh::actors {
-
-class JobContext;
 
 /// The current handle of an actor that may be restarted. Any thread may use it.
 template <class Handle>
@@ -38,7 +37,7 @@ struct ServerNode {
   io::OutputFolder& output;
 
   /// Does the job on its own thread.
-  std::function<void(JobContext&)> work;
+  std::function<void(pipeline::JobContext&)> work;
 
   Slot<messages::SupervisorActor> supervisor;
   Slot<messages::ServerActor> server;

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "actors/training/setup.hpp"
+#include "pipeline/training/setup.hpp"
 
 namespace labelmesh::actors {
 namespace {
@@ -75,7 +75,7 @@ void Chronicle::write_round(const messages::StepReport& round) {
     all.test_error = std::max(all.test_error, report.test_error);
     all.back_offs = std::max(all.back_offs, report.back_offs);
   }
-  enter_stage(phase_name(cluster_, round.phase));
+  enter_stage(pipeline::phase_name(cluster_, round.phase));
   last_round_ = {
       {"stage", stage_}, {"round", round.step},       {"objective", all.objective}, {"disagreement", all.disagreement},
       {"peers", peers},  {"back_offs", all.back_offs}};

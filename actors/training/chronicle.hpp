@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "actors/clock.hpp"
+#include "io/clock.hpp"
 #include "io/events.hpp"
 #include "messages/training.hpp"
 

@@ -1,10 +1,10 @@
 #include <sys/resource.h>
 
 #include "actors/actor.hpp"
-#include "actors/training/setup.hpp"
 #include "actors/training/trainee_thread.hpp"
 #include "actors/training/training_actors.hpp"
 #include "actors/watch.hpp"
+#include "pipeline/training/setup.hpp"
 
 namespace labelmesh::actors {
 namespace {
@@ -19,11 +19,11 @@ class PeerActor final : public Actor<messages::PeerActor> {
       : Actor(settings, shared->network, "peer"),
         shared_(*shared),
         node_(shared->node),
-        self_(peer_number(node_.cluster, node_.name)),
+        self_(pipeline::peer_number(node_.cluster, node_.name)),
         restarts_(restarts),
         threads_(node_.threads_for(node_.cluster.client(node_.name))),
         watch_(node_.cluster.supervision.heartbeat_timeout),
-        trainee_(node_, threads_, [this](Trainee::Output output, Seconds rest) {
+        trainee_(node_, threads_, [this](pipeline::Trainee::Output output, Seconds rest) {
           then([this, output = std::move(output), rest] { on_output(output, rest); });
         }) {
     shared_.peer.set(handle());
@@ -31,7 +31,7 @@ class PeerActor final : public Actor<messages::PeerActor> {
 
   behavior_type make_behavior() override {
     // Of two neighbours, the later one in the cluster file dials.
-    const math::Topology topology = training_topology(node_.cluster);
+    const math::Topology topology = pipeline::training_topology(node_.cluster);
     for (const int neighbour : topology.neighbours(self_))
       if (neighbour < self_) dial(neighbour);
     dial(the_watcher);
@@ -40,7 +40,7 @@ class PeerActor final : public Actor<messages::PeerActor> {
     return behave(remote(&PeerActor::on_greeting), remote(&PeerActor::on_letter<messages::Note>),
                   remote(&PeerActor::on_letter<messages::MaskSeed>),
                   remote(&PeerActor::on_letter<messages::TrainingShare>), remote(&PeerActor::on_directory),
-                  remote(&PeerActor::on_errand), remote(&PeerActor::on_order), remote(&PeerActor::on_dismissal),
+                  remote(&PeerActor::on_request), remote(&PeerActor::on_order), remote(&PeerActor::on_dismissal),
                   continuations(), here(&PeerActor::on_tick));
   }
 
@@ -77,7 +77,7 @@ class PeerActor final : public Actor<messages::PeerActor> {
     if (other == the_watcher)
       return network().dial(server_endpoint(node_.cluster, node_.kit), io::Role::server, name_of(other), timeout);
     const auto told = addresses_.get();
-    const auto address = stated_address(node_.cluster, name_of(other))
+    const auto address = pipeline::stated_address(node_.cluster, name_of(other))
                              .value_or(other < std::ssize(told) ? told[other] : config::Address());
     return network().dial(peer_endpoint(node_, other, address), io::Role::client, name_of(other), timeout);
   }
@@ -103,7 +103,7 @@ class PeerActor final : public Actor<messages::PeerActor> {
     const auto identity = network().peer(actor.address());
     const bool other_run = !greeting.run.empty() && !node_.launch.run.empty() && greeting.run != node_.launch.run;
     if (!identity || other_run) return network().disconnect(actor.address());
-    joined(peer_number(node_.cluster, identity->name), actor, false);
+    joined(pipeline::peer_number(node_.cluster, identity->name), actor, false);
   }
 
   void drop(int other) {
@@ -143,7 +143,7 @@ class PeerActor final : public Actor<messages::PeerActor> {
     if (const auto other = number_of(sender<caf::actor_addr>())) trainee_.receive(*other, std::move(letter));
   }
 
-  void on_output(const Trainee::Output& output, Seconds rest) {
+  void on_output(const pipeline::Trainee::Output& output, Seconds rest) {
     for (const auto& [to, letter] : output.letters) {
       if (!others_.contains(to)) continue;
       const auto neighbour = caf::actor_cast<messages::PeerActor>(others_[to]);
@@ -186,8 +186,8 @@ class PeerActor final : public Actor<messages::PeerActor> {
     trainee_.pause(directory.paused);
   }
 
-  void on_errand(const messages::Errand& errand) {
-    if (watcher()) post(watcher(), messages::Answer{errand.ticket, messages::LogLines{recent_log()}});
+  void on_request(const messages::Request& request) {
+    if (watcher()) post(watcher(), messages::Answer{request.ticket, messages::LogLines{recent_log()}});
   }
 
   void on_order(messages::Order order) {

@@ -1,8 +1,8 @@
 #include <netdb.h>
 
 #include "actors/supervisor.hpp"
-#include "actors/training/setup.hpp"
 #include "actors/training/training_actors.hpp"
+#include "pipeline/training/setup.hpp"
 
 namespace labelmesh::actors {
 namespace {
@@ -27,7 +27,7 @@ std::optional<std::string> address_towards(const std::string& other) {
 }
 
 config::Address own_address(const Node& node) {
-  if (auto stated = stated_address(node.cluster, node.name)) return *stated;
+  if (auto stated = pipeline::stated_address(node.cluster, node.name)) return *stated;
   const std::string& login = node.cluster.client(node.name).host;
   const std::string& server = node.cluster.server.address.host;
   if (!login.empty() && is_loopback(server)) return {login.substr(login.find('@') + 1)};
@@ -46,14 +46,15 @@ Endpoint peer_endpoint(const Node& node, int peer, const config::Address& addres
 
 void start_peer_node(PeerNode& shared) {
   const config::Cluster& cluster = shared.node.cluster;
-  check_training(cluster);
-  const int self = peer_number(cluster, shared.node.name);
+  pipeline::check_training(cluster);
+  const int self = pipeline::peer_number(cluster, shared.node.name);
   if (self < 0)
     throw InputError("{} has no data, and only sites take part in training; leave it out", shared.node.name);
 
-  const auto admission = [&cluster, neighbours = training_topology(cluster).neighbours(self)](
+  const auto admission = [&cluster, neighbours = pipeline::training_topology(cluster).neighbours(self)](
                              const io::Identity& caller) -> std::optional<std::string> {
-    if (caller.role == io::Role::client && std::ranges::count(neighbours, peer_number(cluster, caller.name)) > 0)
+    if (caller.role == io::Role::client &&
+        std::ranges::count(neighbours, pipeline::peer_number(cluster, caller.name)) > 0)
       return std::nullopt;
     return fmt::format(R"("{}" is not its neighbour; give all sites the same train.topology)", caller.name);
   };

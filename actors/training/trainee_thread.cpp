@@ -20,7 +20,7 @@ void TraineeThread::disconnect(int neighbour) {
   apply([this, neighbour] { trainee_.disconnect(neighbour); });
 }
 
-void TraineeThread::receive(int neighbour, Trainee::Message message) {
+void TraineeThread::receive(int neighbour, pipeline::Trainee::Message message) {
   apply([this, neighbour, message = std::move(message)]() mutable {
     trainee_.receive(neighbour, std::move(message), clock());
   });
@@ -53,7 +53,7 @@ void TraineeThread::apply(std::function<void()> change) {
 void TraineeThread::work() {
   bool moved = false;
   math::with_threads(threads_, [&] { moved = trainee_.advance(clock()); });
-  Trainee::Output output = trainee_.take_output();
+  pipeline::Trainee::Output output = trainee_.take_output();
   for (const auto& letter : output.letters) {
     const auto* sent = std::get_if<messages::TrainingShare>(&letter.second);
     if (!sent || sent->share.is_last || std::exchange(delayed_round_, sent->share.round) == sent->share.round) continue;

@@ -5,7 +5,7 @@
 #include "actors/background.hpp"
 #include "actors/client/faults.hpp"
 #include "actors/node.hpp"
-#include "actors/training/trainee.hpp"
+#include "pipeline/training/trainee.hpp"
 
 namespace labelmesh::actors {
 
@@ -13,14 +13,14 @@ namespace labelmesh::actors {
 class TraineeThread {
  public:
   /// Takes what the trainee has to say, and how soon it wants to be woken. It is called on the thread.
-  using Deliver = std::function<void(Trainee::Output, Seconds)>;
+  using Deliver = std::function<void(pipeline::Trainee::Output, Seconds)>;
 
   TraineeThread(const Node& node, int threads, Deliver deliver);
   void stop() { thread_.stop(); }
 
   void connect(int neighbour);
   void disconnect(int neighbour);
-  void receive(int neighbour, Trainee::Message message);
+  void receive(int neighbour, pipeline::Trainee::Message message);
   void wake();
   void pause(bool paused);
   void set_delay(Seconds delay);
@@ -32,7 +32,7 @@ class TraineeThread {
   void work();
   double clock() const { return (paused_at_.value_or(now()) - origin_).count(); }
 
-  Trainee trainee_;
+  pipeline::Trainee trainee_;
   int threads_;
   Deliver deliver_;
   InjectedFaults faults_;

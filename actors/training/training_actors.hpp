@@ -8,7 +8,7 @@ namespace labelmesh::messages {
 // clang-format off
 using PeerActor = Interface<
     Remote<Greeting>, Remote<Note>, Remote<MaskSeed>, Remote<TrainingShare>,  // from neighbours
-    Remote<Directory>, Remote<Errand>, Remote<Order>, Remote<Dismissal>,      // from the watcher
+    Remote<Directory>, Remote<Request>, Remote<Order>, Remote<Dismissal>,      // from the watcher
     Here<Continuation>,                                                       // from its own threads
     Here<Tick>>;
 

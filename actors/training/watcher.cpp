@@ -93,9 +93,9 @@ class Watcher final : public Host<messages::WatcherActor> {
   /// `instead` overrules what the peers have reported.
   void end(std::optional<messages::TrainingOutcome> instead = std::nullopt) {
     if (shared_.exit_status < 0) {
-      const auto [status, summary] = chronicle_->conclude();
-      record(instead ? failed_job(0, instead->exit_status, instead->status, instead->reason, summary)
-                     : messages::JobEnded{0, status, io::to_text(summary)});
+      auto [status, summary] = chronicle_->conclude();
+      if (instead) summary.update({{"status", instead->status}, {"error", instead->reason}});
+      record({0, instead ? instead->exit_status : status, io::to_text(summary)});
     }
     close();
   }

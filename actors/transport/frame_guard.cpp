@@ -8,8 +8,8 @@
 #include <caf/message_id.hpp>
 #include <caf/node_id.hpp>
 
+#include "actors/transport/wire_types.hpp"
 #include "messages/wire.hpp"
-#include "messages/wire_types.hpp"
 
 namespace labelmesh::actors {
 namespace {
@@ -105,7 +105,7 @@ bool FrameGuard::check_message(io::ByteView header, io::ByteView payload) {
   require_frame(text.size() > 4 && text.starts_with(std::string_view("\0\0\0", 3)) && payload[3] < 128,
                 "a malformed message");
   const std::string_view type = text.substr(4, payload[3]);
-  require_frame(type.starts_with(tuple) && messages::may_send(rules_.role, type.substr(tuple.size())),
+  require_frame(type.starts_with(tuple) && may_send(rules_.role, type.substr(tuple.size())),
                 "a message that its role may not send");
 
   const std::uint64_t sender = load_big_u64(&header[source_at]);

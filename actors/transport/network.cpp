@@ -15,9 +15,9 @@
 
 #include "actors/transport/connection.hpp"
 #include "actors/transport/gate.hpp"
+#include "actors/transport/wire_types.hpp"
 #include "io/trust/site_key.hpp"
 #include "messages/wire.hpp"
-#include "messages/wire_types.hpp"
 
 namespace labelmesh::actors {
 namespace {
@@ -64,7 +64,7 @@ struct SystemSettings : caf::actor_system_config {
     set("middleman.connection-timeout", caf::timespan(0));
     load<caf::io::middleman>();
     module_factories.emplace_back([](caf::actor_system& system) { return new RandomNodeId(system); });
-    messages::register_wire_types(*this);
+    register_wire_types(*this);
   }
 };
 

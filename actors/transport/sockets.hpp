@@ -1,7 +1,7 @@
 #pragma once
 
-#include "actors/clock.hpp"
 #include "config/cluster.hpp"
+#include "io/clock.hpp"
 #include "io/files.hpp"
 
 /// Sockets that never block. A "local" one is a Unix socket in the abstract namespace, which leaves no file behind.

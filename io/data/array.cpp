@@ -84,6 +84,11 @@ void Array::read(Index first, MatrixSpan out) const {
   });
 }
 
+void Array::prefetch(Index row) const {
+  for (Index byte = 0; byte < std::min<Index>(row_step_, 1024); byte += 64)
+    __builtin_prefetch(row_start(row) + byte, 0, 2);
+}
+
 void Array::require_numbers() const {
   if (is_text()) throw InputError("{} holds text; save features with .astype(float), or as a CSV file", file_.name());
   if (layout_.kind != 'f') return;

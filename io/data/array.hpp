@@ -17,6 +17,7 @@ class Array final : public math::Features {
   Index rows() const override { return rows_; }
   Index columns() const override { return std::ssize(offsets_); }
   void read(Index first, MatrixSpan out) const override;
+  void prefetch(Index row) const override;
 
   /// Throws an InputError unless each cell is NaN or a number of usable size.
   void require_numbers() const;

@@ -17,7 +17,7 @@ constexpr Index most_surveyed_values = 10 * limits::categories;
 /// What a column's name suggests.
 enum class Hint { none, numbering, free_text, identifier };
 
-Hint hint_of(const std::string& name) {
+std::vector<std::string> words_of(const std::string& name) {
   std::vector<std::string> words(1);
   for (std::size_t i = 0; i < name.size(); ++i) {
     const auto letter = static_cast<unsigned char>(name[i]);
@@ -27,12 +27,19 @@ Hint hint_of(const std::string& name) {
     if (in_word) words.back() += static_cast<char>(std::tolower(letter));
   }
   if (words.size() > 1 && words.back().empty()) words.pop_back();
-  const auto among = [](const std::string& word, std::initializer_list<std::string_view> list) {
-    return std::ranges::find(list, word) != list.end();
-  };
-  const auto is_person = [&](const std::string& word) {
-    return among(word, {"patient", "subject", "participant", "user", "customer"});
-  };
+  return words;
+}
+
+bool among(const std::string& word, std::initializer_list<std::string_view> list) {
+  return std::ranges::find(list, word) != list.end();
+}
+
+bool is_person(const std::string& word) {
+  return among(word, {"patient", "subject", "participant", "user", "customer"});
+}
+
+Hint hint_of(const std::string& name) {
+  const std::vector<std::string> words = words_of(name);
   const auto& last = words.back();
   const bool numbering =
       name == "#" || among(last, {"no", "nr", "number", "index", "idx", "key", "row", "record", "case", "serial"});
@@ -111,6 +118,34 @@ SurveyColumn survey_words(const Table& table, Index column, bool stated) {
 
 }  // namespace
 
+bool names_an_id(const std::string& name) { return hint_of(name) == Hint::identifier; }
+
+bool names_a_subject(const std::string& name) {
+  return names_an_id(name) && std::ranges::any_of(words_of(name), [](const std::string& word) {
+           return is_person(word) || among(word, {"person", "record", "device", "mrn", "ssn", "patientid", "userid"});
+         });
+}
+
+std::optional<Index> subject_column(const Table& table, const config::Data& options) {
+  if (!options.subject_column.empty()) return table.find(options.subject_column);
+  std::optional<Index> coarsest;
+  std::size_t fewest = table.rows() + 1;
+  for (Index column = 0; column < table.columns(); ++column) {
+    const std::string& name = table.name(column);
+    if (column == table.label_column() || !names_a_subject(name) || lists(options.number_columns, name) ||
+        lists(options.category_columns, name))
+      continue;
+    std::unordered_set<std::string_view> seen;
+    for (Index row = 0; row < table.rows(); ++row) seen.insert(table.cell(row, column).raw);
+    // With so few, the site is that of one user or a few devices, whose rows its owner means to have grouped.
+    if (seen.size() >= 5 && seen.size() < fewest) {
+      coarsest = column;
+      fewest = seen.size();
+    }
+  }
+  return coarsest;
+}
+
 bool lists(const std::vector<std::string>& names, std::string_view name) {
   if (names.empty()) return false;
   const auto key = folded(name);
@@ -161,6 +196,7 @@ SurveyColumn survey_column(const Table& table, Index column, const config::Data&
 std::vector<SurveyColumn> survey_columns(const Table& table, const config::Data& options) {
   std::unordered_set<std::string> ignored;
   for (const auto& name : options.ignore_columns) ignored.insert(folded(name));
+  if (!options.subject_column.empty()) ignored.insert(folded(options.subject_column));
   std::vector<SurveyColumn> surveys;
   bool any_varies = false;
   for (Index j = 0; j < table.columns(); ++j) {

@@ -21,6 +21,15 @@ SurveyColumn survey_column(const Table& table, Index column, const config::Data&
 /// All columns but the label, the id and the ignored ones.
 std::vector<SurveyColumn> survey_columns(const Table& table, const config::Data& options);
 
+/// Whether a column of this name is likely to hold ids, as "id", "record_id" and "Patient No" are.
+bool names_an_id(const std::string& name);
+
+/// Whether such ids are likely to be those of people or devices, as "patient_id" and "MRN" are.
+bool names_a_subject(const std::string& name);
+
+/// The column that tells whose row it is: the stated one, or else one with such a name.
+std::optional<Index> subject_column(const Table& table, const config::Data& options);
+
 /// Whether `names` holds `name`, whatever its case and spacing.
 bool lists(const std::vector<std::string>& names, std::string_view name);
 

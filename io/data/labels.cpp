@@ -33,7 +33,7 @@ Classes agree_on_classes(std::span<const SiteLabels> sites) {
   if (by_key.empty())
     throw InputError(
         "no site has a label; label a few rows of each class, and name their column with label_column under [data], "
-        "or their file with labels under [[client]]");
+        "or their file with labels under [[client]]. A site that is too small for a group releases no label");
   if (std::ssize(by_key) > limits::classes)
     throw InputError(R"(the sites have {} different labels, and the limit is {} classes; check label_column under )"
                      R"([data], or set task = "regression" under [job])",
@@ -62,6 +62,10 @@ Classes agree_on_classes(std::span<const SiteLabels> sites) {
 void require_unlabelled_rows(std::span<const SiteLabels> sites) {
   if (std::ranges::any_of(sites, [](const SiteLabels& site) { return std::ssize(site.rows) != site.site_rows; }))
     return;
+  refuse_full_labelling(sites);
+}
+
+void refuse_full_labelling(std::span<const SiteLabels> sites) {
   const auto counts = count_spellings(sites);
   if (counts.empty()) return;
   throw InputError(

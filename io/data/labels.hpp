@@ -34,4 +34,7 @@ Classes agree_on_classes(std::span<const SiteLabels> sites);
 /// For a job that labels rows: throws an InputError, which says how to name the marker, if no row lacks a label.
 void require_unlabelled_rows(std::span<const SiteLabels> sites);
 
+/// That error, for sites that are known to have no row without a label, unless they have released none.
+void refuse_full_labelling(std::span<const SiteLabels> sites);
+
 }  // namespace labelmesh::io

@@ -97,7 +97,7 @@ void agree_on_column(const ColumnReports& column, std::span<const Survey* const>
     if (identifier || (!numbers && distinct->rows >= 20))
       schema.notes.push_back(
           fmt::format("column {} is used, though its whole numbers all differ; if it is an id, add it to "
-                      "ignore_columns under [data]",
+                      "ignore_columns under [data], and if not, to number_columns",
                       quote(column.name)));
     ++schema.features;
     schema.columns.push_back({column.name});
@@ -106,7 +106,7 @@ void agree_on_column(const ColumnReports& column, std::span<const Survey* const>
   }
 }
 
-Schema agree_on_tables(std::span<const Survey* const> tables, const config::Data& options) {
+Schema agree_on_tables(std::span<const Survey* const> tables, const config::Data& options, bool all_have_spoken) {
   std::vector<ColumnReports> columns;
   std::map<std::string, std::size_t> by_name;
   for (const auto* table : tables)
@@ -121,7 +121,8 @@ Schema agree_on_tables(std::span<const Survey* const> tables, const config::Data
       if (!by_name.contains(folded(name)))
         throw InputError("no site has the feature column {} that [data] names; check its spelling", quote(name));
   for (const auto& name : options.ignore_columns)
-    if (std::ranges::none_of(tables, [&](const Survey* table) { return lists(table->ignored, name); }))
+    if (all_have_spoken &&
+        std::ranges::none_of(tables, [&](const Survey* table) { return lists(table->ignored, name); }))
       throw InputError("no site has the column {} that ignore_columns names; check its spelling", quote(name));
 
   Schema schema;
@@ -143,10 +144,16 @@ Schema agree_on_columns(std::span<const Survey> surveys, const config::Data& opt
   std::vector<const Survey*> tables;
   for (const auto& survey : surveys)
     if (survey.is_table) tables.push_back(&survey);
-  const Survey& first = tables.empty() ? surveys.front() : *tables.front();
-  Schema schema = tables.empty() ? Schema{.features = first.columns} : agree_on_tables(tables, options);
+  const auto speaker = std::ranges::find(surveys, false, &Survey::is_silent);
+  if (speaker == surveys.end())
+    throw InputError(
+        "no site has enough subjects for a group, so none releases anything; add rows, or if the sites may send their "
+        "rows, add the line min_group = 1 under [privacy]");
+  const Survey& first = tables.empty() ? *speaker : *tables.front();
+  Schema schema = tables.empty() ? Schema{.features = first.columns}
+                                 : agree_on_tables(tables, options, std::ranges::none_of(surveys, &Survey::is_silent));
   for (const auto& survey : surveys) {
-    if (survey.is_table) continue;
+    if (survey.is_table || survey.is_silent()) continue;
     if (survey.columns != schema.features)
       throw InputError("site {} has {} features, but site {} has {}; give all sites the same ones", quote(survey.site),
                        survey.columns, quote(first.site), schema.features);

@@ -30,6 +30,9 @@ struct Survey {
   bool is_table = false;
   std::vector<SurveyColumn> named;   ///< a table's columns, without the label, the id and the ignored ones
   std::vector<std::string> ignored;  ///< the names in ignore_columns that the table has
+
+  /// A site that is too small for a group says nothing of its columns.
+  bool is_silent() const { return rows == 0 && !is_table; }
 };
 
 /// A column in use. It gives one feature, or one for each of its categories.

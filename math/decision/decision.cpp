@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "math/columns.hpp"
 #include "math/decision/review.hpp"
 #include "math/decision/rule.hpp"
 #include "math/decision/trust.hpp"
@@ -49,8 +50,25 @@ void consult_neighbours(const Evidence& evidence, float strength, Matrix& votes)
   votes.swap(mixed);
 }
 
+/// Each label of the held-out nodes: its row among them, and its class. A node's commonest class alone would be easier
+/// to predict than its rows are.
+struct HeldLabels {
+  std::vector<RowId> rows;
+  std::vector<std::int32_t> classes;
+
+  HeldLabels(const Given& given, const HeldOut& held) {
+    for (RowId row = 0; row < held.labels.size(); ++row) {
+      const RowId label = held.labels[row];
+      if (given.count(label) == 1) classes.push_back(held.classes[row]);
+      for (std::int32_t c = 0; c < given.values.cols() && given.count(label) > 1; ++c)
+        classes.insert(classes.end(), std::lround(given.count(label) * given.values(label, c)), c);
+      rows.resize(classes.size(), row);
+    }
+  }
+};
+
 /// For each class, the number of unlabelled nodes that one of its held-out labels stands for, up to a factor.
-Vector class_weights(const HeldOut& held, const Matrix& sample_votes) {
+Vector class_weights(const HeldLabels& held, const Matrix& sample_votes) {
   Vector counts = Vector::Zero(sample_votes.cols());
   for (const std::int32_t c : held.classes) ++counts[c];
   counts = counts.cwiseMax(1);
@@ -70,21 +88,22 @@ Decision decide_classes(const Evidence& evidence, const Regions& regions) {
   const Rule rule = choose_rule(evidence, sample, held, evening);
 
   const Matrix held_votes = rule.votes(held.scores);
-  const Vector weights = class_weights(held, rule.votes(sample));
-  const std::vector<Trial> trials = trials_of(held_votes, held.classes, weights);
-  const Calibration calibration(trials);
+  const HeldLabels labels(evidence.given, held);
+  const Vector weights = class_weights(labels, rule.votes(sample));
+  const std::vector<Trial> trials = trials_of(gather_rows(held_votes, labels.rows), labels.classes, weights);
+  Calibration calibration = calibrate(trials);
   Matrix votes = rule.votes(evidence.scores);
   // Averaging narrows the margins, and the calibration knows them as they were.
-  float widening = total_margin(votes, sampled);
+  const float margin_before = total_margin(votes, sampled);
   if (evening > 0) consult_neighbours(evidence, evening, votes);
-  widening /= total_margin(votes, sampled);
+  calibration.slope *= margin_before / total_margin(votes, sampled);
 
   Decision decision{std::vector<std::int32_t>(votes.rows(), -1), std::vector<float>(votes.rows())};
   parallel_for(std::ssize(open), nodes_at_a_time, [&](Index first, Index count) {
     for (const RowId node : std::span(open).subspan(first, count)) {
       const Choice choice = Choice::of(votes, node);
       decision.classes[node] = choice.best;
-      decision.confidence[node] = calibration(widening * choice.margin);
+      decision.confidence[node] = calibration(choice.margin);
     }
   });
   for (Index i = 0; i < evidence.given.values.rows(); ++i) {
@@ -94,6 +113,8 @@ Decision decide_classes(const Evidence& evidence, const Regions& regions) {
   decision.suspects = find_suspects(evidence.given, held, held_votes, weights);
   // When most labels cannot be held out, the rest do not speak for the whole.
   if (2 * held.labels.size() >= evidence.given.nodes.size()) decision.estimate = estimate_accuracy(trials);
+  decision.votes = std::move(votes);
+  decision.calibration = calibration;
   return decision;
 }
 
@@ -102,9 +123,14 @@ Decision decide_classes(const Evidence& evidence, const Regions& regions) {
 Decision decide_values(const Evidence& evidence, const Regions& regions) {
   const Matrix& values = evidence.given.values;
   const HeldOut held = hold_out(evidence, regions, scores_around_labels(evidence), 0);
-  const Vector squared_errors = (held.scores - values(held.labels, Eigen::all)).rowwise().squaredNorm();
+  Vector squared_errors = (held.scores - values(held.labels, Eigen::all)).rowwise().squaredNorm();
+  std::vector<float> of_labels;
+  for (Index i = 0; i < squared_errors.size(); ++i) {
+    if (!evidence.given.variances.empty()) squared_errors[i] += evidence.given.variances[held.labels[i]];
+    of_labels.insert(of_labels.end(), std::lround(evidence.given.count(held.labels[i])), squared_errors[i]);
+  }
   Decision decision{.confidence = std::vector<float>(evidence.scores.rows()),
-                    .estimate = estimate_error(squared_errors)};
+                    .estimate = estimate_error(Vector::Map(of_labels.data(), std::ssize(of_labels)))};
 
   const float variance = (values.array() - values.mean()).square().mean();
   const float overall = decision.estimate.held_out > 0 ? squared_errors.mean() : variance;

@@ -36,12 +36,22 @@ struct Suspect {
   float confidence;  ///< in the suggested class
 };
 
+/// The chance that a choice is right, as a logistic function of its margin.
+struct Calibration {
+  float slope = 0;
+  float offset = 0;
+
+  float operator()(float margin) const { return 1 / (1 + std::exp(-slope * margin - offset)); }
+};
+
 struct Decision {
   std::vector<std::int32_t> classes;  ///< of each node, -1 where unreached; empty for regression
   std::vector<float> confidence;      ///< of each node: the chance that its class is right
   std::vector<float> worth;           ///< of each node: the higher, the more its label would help; 0 for none
   std::vector<Suspect> suspects;      ///< the most doubtful first
   Estimate estimate;
+  Matrix votes;             ///< of each node for each class; empty for regression
+  Calibration calibration;  ///< of the votes' margins
 };
 
 /// Turns scores into labels, and says how far to trust them.

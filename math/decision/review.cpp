@@ -59,7 +59,7 @@ std::vector<Suspect> find_suspects(const Given& given, const HeldOut& held, Matr
     row /= row.sum();
   }
   const std::vector<Trial> trials = trials_of(votes, held.classes, Vector::Ones(votes.cols()));
-  const Calibration calibration(trials);
+  const Calibration calibration = calibrate(trials);
   std::vector<Suspect> suspects;
   for (Index i = 0; i < votes.rows(); ++i)
     if (const float confidence = calibration(trials[i].margin); !trials[i].right && confidence >= least_confidence)

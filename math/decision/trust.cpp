@@ -52,7 +52,7 @@ std::vector<Trial> trials_of(const Matrix& votes, std::span<const std::int32_t> 
   return trials;
 }
 
-Calibration::Calibration(std::span<const Trial> trials) {
+Calibration calibrate(std::span<const Trial> trials) {
   // Newton's method on logistic regression with a normal prior. From a flat curve its steps do not overshoot.
   const Eigen::Vector2d usual(1.25, 0.1);
   const Eigen::Vector2d precision(4, 25);
@@ -70,8 +70,7 @@ Calibration::Calibration(std::span<const Trial> trials) {
     }
     curve += curvature.inverse() * gradient;
   }
-  slope_ = std::max(float(curve[0]), 0.01F);
-  offset_ = float(curve[1]);
+  return {std::max(float(curve[0]), 0.01F), float(curve[1])};
 }
 
 Estimate estimate_accuracy(std::span<const Trial> trials) {

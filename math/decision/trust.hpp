@@ -22,18 +22,8 @@ struct Trial {
 /// A trial for each row of votes, weighted by its given class.
 std::vector<Trial> trials_of(const Matrix& votes, std::span<const std::int32_t> classes, const Vector& class_weights);
 
-/// The chance that a choice is right, as a logistic function of its margin.
-class Calibration {
- public:
-  /// Starts from the curve that is usual, and follows the trials as far as their number allows.
-  explicit Calibration(std::span<const Trial> trials);
-
-  float operator()(float margin) const { return 1 / (1 + std::exp(-slope_ * margin - offset_)); }
-
- private:
-  float slope_;
-  float offset_;
-};
+/// Starts from the curve that is usual, and follows the trials as far as their number allows.
+Calibration calibrate(std::span<const Trial> trials);
 
 /// The weighted share of trials that are right, with Wilson's interval.
 Estimate estimate_accuracy(std::span<const Trial> trials);

@@ -8,8 +8,6 @@
 namespace labelmesh::math {
 namespace {
 
-constexpr double wanted_recall = 0.98;
-
 /// Up to this many cells, the search is exact.
 constexpr Index few_cells = 40;
 
@@ -42,7 +40,7 @@ Candidates nearest_of_all(const Cells& cells, const Matrix& queries, Index count
 
 }  // namespace
 
-Reach choose_reach(const Cells& cells, Index neighbours) {
+Reach choose_reach(const Cells& cells, Index neighbours, double wanted_recall) {
   const Index size = cells.points();
   neighbours = std::min(neighbours, size - 1);
   if (neighbours == 0) return {};

@@ -11,7 +11,9 @@ struct Reach {
   double compared = 0;  ///< distances for each point
 };
 
-/// The least reach that finds nearly all neighbours of a sample, within a budget of comparisons.
-Reach choose_reach(const Cells& cells, Index neighbours);
+inline constexpr double usual_recall = 0.98;
+
+/// The least reach that finds this share of the neighbours of a sample, within a budget of comparisons.
+Reach choose_reach(const Cells& cells, Index neighbours, double wanted_recall = usual_recall);
 
 }  // namespace labelmesh::math

@@ -53,6 +53,50 @@ SparseMatrix neighbour_weights(const Candidates& neighbours) {
   return graph;
 }
 
+SparseMatrix shared_neighbour_weights(const Candidates& neighbours, Index count) {
+  // Some weight is left to every edge, or the graph would fall apart.
+  constexpr float least_factor = 0.01F;
+  SparseMatrix graph = neighbour_weights(neighbours.leftCols(std::min(count, neighbours.cols())));
+  parallel_for(graph.rows(), std::max<Index>(4096, graph.rows() / 16), [&](Index first, Index some) {
+    std::vector<std::uint8_t> is_near(graph.rows());
+    for (Index i = first; i < first + some; ++i) {
+      const auto mark = [&](std::uint8_t value) {
+        is_near[i] = value;
+        for (const Candidate each : neighbours.row(i)) is_near[point_of(each)] = value;
+      };
+      mark(1);
+      for (Entry& edge : graph.row(i)) {
+        int shared = is_near[edge.column];
+        for (const Candidate each : neighbours.row(edge.column)) shared += is_near[point_of(each)];
+        const float share = float(shared) / float(neighbours.cols() + 1);
+        edge.value *= share * share + least_factor;
+      }
+      mark(0);
+    }
+  });
+  return graph;
+}
+
+SparseMatrix walk_to(const Candidates& nearest) {
+  Matrix weights(nearest.rows(), nearest.cols());
+  for (Index i = 0; i < nearest.rows(); ++i) {
+    Index found = nearest.cols();
+    while (found > 0 && nearest(i, found - 1) == no_candidate) --found;
+    const float rate = found > 0 ? -4 / std::max(distance_of(nearest(i, found - 1)), 1e-30F) : 0;
+    for (Index e = 0; e < nearest.cols(); ++e) weights(i, e) = e < found ? rate * distance_of(nearest(i, e)) : -1e3F;
+  }
+  decay(weights);
+  SparseMatrix walk;
+  walk.entries.reserve(weights.size());
+  for (Index i = 0; i < nearest.rows(); ++i) {
+    const float scale = 1 / weights.row(i).sum();
+    for (Index e = 0; e < nearest.cols() && nearest(i, e) != no_candidate; ++e)
+      walk.entries.push_back({point_of(nearest(i, e)), scale * weights(i, e)});
+    walk.end_row();
+  }
+  return walk;
+}
+
 Components::Components(Index nodes) : parent_(row_range(0, nodes)) {}
 
 RowId Components::root(RowId node) {

@@ -1,13 +1,16 @@
-#include "actors/job/tile_board.hpp"
-#include "actors/server/allocation.hpp"
 #include "actors/server/round_collector.hpp"
 #include "math/columns.hpp"
 #include "math/parallel.hpp"
+#include "pipeline/allocation.hpp"
+#include "pipeline/tile_board.hpp"
 #include "tests/math/core/graphs.hpp"
 #include "tests/support/checks.hpp"
 
 namespace labelmesh::actors {
 BOOST_AUTO_TEST_SUITE(rounds)
+
+using pipeline::Allocation;
+using pipeline::TileBoard;
 
 using Names = std::vector<std::string>;
 const Names five{"a", "b", "c", "d", "e"};

@@ -54,5 +54,25 @@ BOOST_AUTO_TEST_CASE(errors_name_the_file_the_line_and_the_rule) {
   BOOST_TEST(test::contains(error_in(""), "has no clients"));
 }
 
+BOOST_AUTO_TEST_CASE(what_tells_of_single_rows_needs_min_group_1) {
+  for (const std::string lines :
+       {"[completion]\nmethod = 'descent'\n", "[completion]\nreferences = 'r.csv'\n", "[train]\nmodel = 'laprls'\n"}) {
+    BOOST_TEST(test::contains(error_in(one_site + lines), "jobs/c.toml:5: "));
+    BOOST_TEST(test::contains(error_in(one_site + lines), "add the line min_group = 1 under [privacy]"));
+    BOOST_TEST(error_in(one_site + lines + "[privacy]\nmin_group = 1") == "no error");
+    BOOST_TEST(test::contains(error_in(fmt::format("{}min_group = 5\n{}[privacy]\nmin_group = 1", one_site, lines)),
+                              "single rows"));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_site_may_only_raise_min_group_and_sees_geometry_only_of_means) {
+  const auto usual = parse_cluster(one_site + "min_group = 8", "jobs/c.toml");
+  BOOST_TEST(usual.min_group(usual.clients[0]) == 8);
+  BOOST_TEST(usual.groups_file(usual.clients[0]) == "jobs/site-groups/a.groups");
+  BOOST_TEST(usual.may_compute(usual.clients[0], true));
+  BOOST_TEST(!parse_cluster(one_site + "[privacy]\nmin_group = 1", "c.toml").may_compute(usual.clients[0], true));
+  BOOST_TEST(test::contains(error_in(one_site + "min_group = 4"), ":4: client.min_group can only raise"));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 }  // namespace labelmesh::config

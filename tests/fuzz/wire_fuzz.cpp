@@ -3,8 +3,8 @@
 #include <caf/io/basp/header.hpp>
 
 #include "actors/transport/window.hpp"
+#include "actors/transport/wire_types.cpp"
 #include "io/archive.hpp"
-#include "messages/wire_types.cpp"
 #include "tests/support/frames.hpp"
 
 // Any bytes from an admitted peer end in a message, a dropped frame or a closed connection. They take the way of real
@@ -16,7 +16,7 @@ caf::actor_system& fuzzed_system() {
   static auto* system = [] {
     auto* settings = new caf::actor_system_config;
     settings->set("scheduler.policy", caf::atom("testing"));
-    messages::register_wire_types(*settings);
+    actors::register_wire_types(*settings);
     return new caf::actor_system(*settings);
   }();
   return *system;
@@ -34,7 +34,7 @@ void deliver(const std::vector<char>& payload, actors::Assembly& assembly) {
   std::vector<caf::strong_actor_ptr> stages;
   caf::message message;
   if (source(stages, message)) return;
-  [&]<class... T>(messages::TypeList<T...>) { (unpack_if<T>(message, assembly), ...); }(messages::WireTypes());
+  [&]<class... T>(messages::TypeList<T...>) { (unpack_if<T>(message, assembly), ...); }(actors::WireTypes());
 }
 
 void receive(std::string_view stream, io::Role role, bool dialled) try {
@@ -60,7 +60,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t siz
   using namespace labelmesh;
   static const auto wires = []<class... T>(messages::TypeList<T...>) {
     return std::array{T::wire...};
-  }(messages::WireTypes());
+  }(actors::WireTypes());
   if (size < 2) return 0;
   const messages::Wire wire = wires.at(bytes[1] % wires.size());
   const int depth = bytes[0] % 8;

@@ -91,8 +91,8 @@ double TestCluster::accuracy() const {
   return agreement(truth);
 }
 
-std::vector<std::string> TestCluster::undisturbed_labels() const {
-  configure("");
+std::vector<std::string> TestCluster::undisturbed_labels(const std::string& tables) const {
+  configure(tables);
   if (const Finished finished = run(); finished.status != 0) throw std::runtime_error(finished.errors);
   auto found = labels();
   remove_all(folder_ / "out");

@@ -51,8 +51,8 @@ class TestCluster {
   /// The share of rows whose label is as in `earlier`.
   double agreement(const std::vector<std::string>& earlier) const;
 
-  /// Runs the job with no further settings, and returns its labels. It leaves no results behind.
-  std::vector<std::string> undisturbed_labels() const;
+  /// Runs the job with no further settings than these, and returns its labels. It leaves no results behind.
+  std::vector<std::string> undisturbed_labels(const std::string& tables = "") const;
 
  private:
   std::string newest(const std::string& name) const;
@@ -61,6 +61,9 @@ class TestCluster {
   Matrix rows_;
   Scratch folder_;
 };
+
+/// The paper's setting, in which each row is a node of the graph. Further keys of [privacy] may follow it.
+inline const std::string single_rows = "[privacy]\nmin_group = 1\n";
 
 /// Makes each round take so long that a test can act in the middle of propagation.
 inline constexpr auto slow_rounds = "[faults]\nstraggler_probability = 1\nstraggler_delay = \"60ms\"\n";

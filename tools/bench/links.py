@@ -18,11 +18,11 @@ from pathlib import Path
 
 import numpy as np
 from shapes import CASES
-from trial import Trial
+from trial import SINGLE_ROWS, Trial
 
 LINKS = {"loopback": None, "1 Gbit/s": (125e6, 0.0), "100 Mbit/s, 20 ms": (12.5e6, 0.02)}
 SCHEMES = ("mds", "replication", "uncoded", "local")
-GRAPHS = {"sparse": ("mnist", ""), "dense": ("mnist01", 'sites_see = "geometry"\n[graph]\nkind = "dense"\n')}
+GRAPHS = {"sparse": ("mnist", ""), "dense": ("mnist01", '[graph]\nkind = "dense"\n')}
 
 
 class Relay:
@@ -60,7 +60,7 @@ class Relay:
 
 def over_link(trial: Trial, settings: str, link: tuple[float, float] | None, job: str) -> dict:
     """Runs the job and returns its summary."""
-    trial.configure(f'[job]\noutput = "out"\n[privacy]\nkits = "cluster.kits"\n{settings}')
+    trial.configure(f'[job]\noutput = "out"\n{settings}')
     if link is None:
         trial.run(job)
     else:
@@ -102,7 +102,8 @@ def main() -> None:
     print(f"| graph | link | {' | '.join(SCHEMES)} | plan recommends |\n" + "| --- " * 7 + "|")
     for graph, (case, settings) in GRAPHS.items():
         with tempfile.TemporaryDirectory() as folder:
-            trial = Trial(options.program.resolve(), Path(folder), *CASES[case](options.data))
+            privacy = f'{SINGLE_ROWS}\nkits = "cluster.kits"\n' + ('sites_see = "geometry"' if graph == "dense" else "")
+            trial = Trial(options.program.resolve(), Path(folder), *CASES[case](options.data), privacy)
             for name, link in LINKS.items():
                 print(
                     f"| {graph} | {name} | {' | '.join(compare(trial, settings, link, options.repeats))} |", flush=True

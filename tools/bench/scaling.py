@@ -17,7 +17,7 @@ from pathlib import Path
 import datasets
 import numpy as np
 from shapes import CASES
-from trial import Trial
+from trial import SINGLE_ROWS, Trial
 
 
 def stopped_client(trial: Trial) -> None:
@@ -122,6 +122,7 @@ def other_commands(program: Path, data: Path, folder: Path) -> None:
             "split all.csv --output t",
             "init --force t/site*.csv",
             "check cluster.toml",
+            "release cluster.toml site1 --output release",
             "plan cluster.toml",
             "run cluster.toml",
             "train cluster.toml",
@@ -143,12 +144,12 @@ def main() -> None:
 
     def small(folder: Path) -> Trial:
         rows, truth, given, _ = (array[:3000] for array in CASES["mnist01"](options.data))
-        return Trial(program, folder, rows, truth, given, datasets.deal(3000, 10))
+        return Trial(program, folder, rows, truth, given, datasets.deal(3000, 10), SINGLE_ROWS)
 
     parts: dict[str, Callable[[Path], None]] = {
         "stopped": lambda folder: stopped_client(Trial(program, folder, *CASES["mnist"](options.data))),
-        "workers": lambda folder: shared_search(Trial(program, folder, *CASES["mnist1m"](options.data))),
-        "slow": lambda folder: slow_worker(Trial(program, folder, *CASES["mnist01"](options.data))),
+        "workers": lambda folder: shared_search(Trial(program, folder, *CASES["mnist1m"](options.data), SINGLE_ROWS)),
+        "slow": lambda folder: slow_worker(Trial(program, folder, *CASES["mnist01"](options.data), SINGLE_ROWS)),
         "k": lambda folder: planned_k(small(folder)),
         "commands": lambda folder: other_commands(program, options.data, folder),
     }

@@ -15,7 +15,7 @@ import machine
 import numpy as np
 from datasets import HIDDEN
 from shapes import CASES
-from trial import Trial
+from trial import SINGLE_ROWS, Trial
 
 PEER = [sys.executable, str(Path(__file__).with_name("peer.py"))]
 
@@ -26,9 +26,11 @@ def compare(name: str, trial: Trial, repeats: int) -> tuple[str, dict]:
     np.save(trial.folder / "given.npy", trial.given)
     memory = machine.peak_memory([trial.program, "run", trial.file])
     peer_memory = machine.peak_memory([*PEER, trial.folder])
-    ours, theirs = [], []
+    ours, again, theirs = [], [], []
     for _ in range(repeats):
+        trial.forget_groups()
         ours.append((trial.run(), trial.summary()))
+        again.append(trial.run())
         theirs.append(float(subprocess.check_output([*PEER, trial.folder], stderr=subprocess.DEVNULL)))
     seconds, summary = sorted(ours, key=lambda run: run[0])[repeats // 2]
     peer_seconds = statistics.median(theirs)
@@ -38,9 +40,9 @@ def compare(name: str, trial: Trial, repeats: int) -> tuple[str, dict]:
         "{:,} x {:,}".format(*trial.rows.shape),
         f"{seconds:.2f} / {peer_seconds:.2f}",
         f"{peer_seconds / seconds:.1f}x",
+        f"{statistics.median(again):.2f}",
         f"{100 * trial.accuracy():.1f} / {100 * peer_accuracy:.1f}",
         f"{memory / 1e9:.2f} / {peer_memory / 1e9:.2f}",
-        f"{100 * summary['graph']['recall']:.1f}",
         str(summary["rounds"]),
         f"{sum(summary['bytes'].values()) / 1e6:,.0f}",
     ]
@@ -74,20 +76,25 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("cases", nargs="*", help=f"of {', '.join(CASES)}; all by default")
     parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--single-rows", action="store_true", help="with min_group = 1")
     options = parser.parse_args()
 
     multiply, memory, link = machine.multiply_rate(), machine.memory_bandwidth(), machine.link_speed()
     print(f"{machine.CORES} cores: {multiply / 1e9:.0f} GFlop/s, memory {memory / 1e9:.0f} GB/s, ", end="")
     print(f"local socket {link / 1e9:.1f} GB/s. Pairs are labelmesh / peer.\n")
-    print("| case | size | seconds | lead | accuracy, % | memory, GB | recall, % | rounds | sent, MB |")
+    print("| case | size | seconds | lead | again, s | accuracy, % | memory, GB | rounds | sent, MB |")
     print("| --- " * 9 + "|")
     stages = []
+    privacy = SINGLE_ROWS if options.single_rows else ""
     for name in options.cases or CASES:
         with tempfile.TemporaryDirectory() as folder:
-            trial = Trial(options.program.resolve(), Path(folder), *CASES[name](options.data))
+            trial = Trial(options.program.resolve(), Path(folder), *CASES[name](options.data), privacy)
             row, summary = compare(name, trial, options.repeats)
         print(row, flush=True)
         stages += stage_rows(name, summary, multiply, memory, link)
+    # With groups, the sites' own work overlaps the stages, which then have no limits of their own.
+    if not options.single_rows:
+        return
     print("\n| case | stage | seconds | limit | set by |\n" + "| --- " * 5 + "|")
     print("\n".join(stages))
 

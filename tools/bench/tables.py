@@ -8,6 +8,7 @@ import csv
 import json
 import random
 import resource
+import shutil
 import statistics
 import subprocess
 import sys
@@ -33,14 +34,23 @@ def write(file: Path, rows: list[list[str]]) -> None:
 class Bench:
     def __init__(self, program: Path, data: Path, work: Path) -> None:
         self.program, self.data, self.work = program, data, work
+        self.min_group = 1
 
     def call(self, *arguments: object) -> str:
         command = [str(self.program), *map(str, arguments)]
         return subprocess.run(command, cwd=self.work, check=True, capture_output=True, text=True).stdout
 
+    def run(self, file: str) -> None:
+        """A first run, under this bench's min_group."""
+        cluster = self.work / file
+        for name in ("site-groups", "out"):
+            shutil.rmtree(cluster.parent / name, ignore_errors=True)
+        cluster.write_text(f"{cluster.read_text()}\n[privacy]\nmin_group = {self.min_group}\n")
+        self.call("run", file)
+
     def trial(self, file: Path, seed: int, *options: object) -> float:
         self.call("split", file, "--force", "--seed", seed, *options)
-        self.call("run", "trial/cluster.toml")
+        self.run("trial/cluster.toml")
         return float(json.loads(self.call("score", "trial", "--json"))["accuracy"])
 
     def heart(self, seed: int) -> float:
@@ -55,7 +65,7 @@ class Bench:
         for name, table in tables.items():
             write(self.work / f"{name}.csv", table)
         self.call("init", "--force", *(f"{name}.csv" for name in HOSPITALS))
-        self.call("run", "cluster.toml")
+        self.run("cluster.toml")
         found = [row[1] for name in HOSPITALS for row in read(self.work / "out" / name / "labels.csv")[1:]]
         return statistics.mean(found[i] == truth[i] for i in range(len(rows)) if i not in kept)
 
@@ -102,9 +112,13 @@ def main(program: str, data: str) -> int:
         goals: list[tuple[Callable[[int], float], float]]
         goals = [(bench.heart, 76), (bench.travel, 85), (bench.wdbc, 93), (bench.optdigits, 96.5)]
         for case, goal in goals:
+            bench.min_group = 5
+            by_default = statistics.mean(100 * case(seed) for seed in DRAWS)
+            bench.min_group = 1
             scores = [100 * case(seed) for seed in DRAWS]
             mean = statistics.mean(scores)
-            print(f"{case.__name__:10} {mean:.1f}% (from {min(scores):.1f} to {max(scores):.1f}), goal {goal}%")
+            print(f"{case.__name__:10} {by_default:.1f}% by default; with min_group = 1, ", end="")
+            print(f"{mean:.1f}% (from {min(scores):.1f} to {max(scores):.1f}), goal {goal}%")
             met.append(mean >= goal)
         seconds, speed = bench.small_job_seconds(), bench.megabytes_per_second()
         print(f"small job  {seconds:.3f} s, goal 0.3 s\nreading    {speed:.0f} MB/s, goal 100 MB/s")

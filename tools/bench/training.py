@@ -20,9 +20,10 @@ from matplotlib.figure import Figure
 from scipy.optimize import minimize
 from scipy.spatial.distance import cdist
 from sklearn.neural_network import MLPClassifier, MLPRegressor
-from trial import Trial
+from trial import SINGLE_ROWS, Trial
 
-GEOMETRY = '[privacy]\nsites_see = "geometry"'
+ROW_GRADIENTS = 'gradients = "rows"'
+GEOMETRY = f'{SINGLE_ROWS}\nsites_see = "geometry"'
 
 
 @dataclass
@@ -66,13 +67,20 @@ class Cluster(Trial):
     """A task laid out over sites in a temporary folder."""
 
     def __init__(
-        self, program: Path, task: Task, sites: int, given: np.ndarray | None = None, by_class: bool = False
+        self,
+        program: Path,
+        task: Task,
+        sites: int,
+        given: np.ndarray | None = None,
+        by_class: bool = False,
+        privacy: str = ROW_GRADIENTS,
     ) -> None:
         self.task, self._owner = task, tempfile.TemporaryDirectory()
         site = datasets.deal(len(task.y), sites)
         if by_class:
             site = np.where(np.random.default_rng(2).random(len(site)) < 0.9, task.y % sites, site)
-        super().__init__(program, Path(self._owner.name), task.x, task.y, task.y if given is None else given, site)
+        labels = task.y if given is None else given
+        super().__init__(program, Path(self._owner.name), task.x, task.y, labels, site, privacy)
         np.save(self.folder / "test.npy", task.test_x)
         np.save(self.folder / "test.labels.npy", task.test_y)
 
@@ -132,12 +140,12 @@ def kin8nm(args: argparse.Namespace) -> None:
 
 
 def pooled(args: argparse.Namespace) -> None:
-    """Ten peers against one, and against scikit-learn's L-BFGS on the same objective."""
+    """Ten peers under both kinds of gradients, against one, and against scikit-learn's L-BFGS on the same objective."""
     for name in ("kin8nm", "winequality-red", "wdbc"):
         errors = []
         for seed in range(5):
             task = load_table(args.data, name, seed)
-            clusters = [Cluster(args.program, task, sites) for sites in (10, 1)]
+            clusters = [Cluster(args.program, task, 10, privacy=""), *(Cluster(args.program, task, n) for n in (10, 1))]
             for cluster in clusters:
                 cluster.train("hidden = [12]")
             x, test_x = task.standardised()
@@ -147,17 +155,19 @@ def pooled(args: argparse.Namespace) -> None:
             mean, deviation = (task.y.mean(), task.y.std()) if task.regression else (0, 1)
             predicted = peer.fit(x, (task.y - mean) / deviation).predict(test_x) * deviation + mean
             errors.append([*(cluster.test_error() for cluster in clusters), task.error(predicted)])
-        print("{}: 10 peers {:.3f}, one site {:.3f}, scikit-learn {:.3f}".format(name, *np.mean(errors, 0)))
+        line = "{}: 10 peers on groups {:.3f}, on rows {:.3f}, one site on rows {:.3f}, scikit-learn {:.3f}"
+        print(line.format(name, *np.mean(errors, 0)))
 
 
 def mnist(args: argparse.Namespace) -> None:
     task = load_mnist(args.data)
-    for by_class in (False, True):
-        cluster = Cluster(args.program, task, 5, datasets.keep_labels(task.y, 10, 0), by_class)
+    for privacy, by_class in (("", False), ("", True), (ROW_GRADIENTS, False), (SINGLE_ROWS, False)):
+        cluster = Cluster(args.program, task, 5, datasets.keep_labels(task.y, 10, 0), by_class, privacy)
         began = time.perf_counter()
         run, train, accuracy = cluster.run(), cluster.train(), 1 - cluster.test_error()
         print(
-            f"mnist, {'by class' if by_class else 'even'}: {accuracy:.2%} in {time.perf_counter() - began:.1f} s "
+            f"mnist, {privacy or 'defaults'}, {'by class' if by_class else 'even'}: "
+            f"{accuracy:.2%} in {time.perf_counter() - began:.1f} s "
             f"(run {run:.1f} s, train {train:.1f} s with {cluster.cpu:.1f} s of CPU, "
             f"{cluster.summary()['rounds']} rounds)"
         )
@@ -216,8 +226,8 @@ def semi(args: argparse.Namespace) -> None:
             for seed in range(3):
                 task = load(seed)
                 given = datasets.keep_labels(task.y, 10, seed)
-                cluster = Cluster(args.program, task, 5, given)
-                cluster.train(f'model = "{model}"\n{GEOMETRY}')
+                cluster = Cluster(args.program, task, 5, given, privacy=GEOMETRY)
+                cluster.train(f'model = "{model}"')
                 scaling = json.loads((cluster.folder / "out/site0/model.json").read_text())["scaling"]
                 x, test_x = ((rows - np.array(scaling["centre"])) * scaling["factor"] for rows in (task.x, task.test_x))
                 errors.append([cluster.test_error(), task.error(solve(x, given, test_x))])
@@ -253,8 +263,8 @@ def laprls(args: argparse.Namespace) -> None:
     x, y = datasets.load("mnist01", args.data)
     given = datasets.keep_labels(y, 100)
     hidden = given == datasets.HIDDEN
-    cluster = Cluster(args.program, Task(x, y, x[hidden], y[hidden], False), 5, given)
-    seconds = cluster.train(f'model = "laprls"\n{GEOMETRY}')
+    cluster = Cluster(args.program, Task(x, y, x[hidden], y[hidden], False), 5, given, privacy=GEOMETRY)
+    seconds = cluster.train('model = "laprls"')
     summary = cluster.summary()
     memory, sent = (max(site[key] for site in summary["sites"]) / 1e6 for key in ("peak_memory", "bytes_sent"))
     print(f"D-LapRLS: {1 - cluster.test_error():.2%} in {seconds:.1f} s, {cluster.cpu:.1f} s of CPU")

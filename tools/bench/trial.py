@@ -2,6 +2,7 @@
 
 import csv
 import json
+import shutil
 import subprocess
 import time
 from collections.abc import Sequence
@@ -12,6 +13,8 @@ from typing import Any
 import numpy as np
 from datasets import HIDDEN
 
+SINGLE_ROWS = "min_group = 1"
+
 
 @dataclass
 class Trial:
@@ -21,6 +24,7 @@ class Trial:
     truth: np.ndarray
     given: np.ndarray
     site: np.ndarray
+    privacy: str = ""  # the lines of that table
 
     def __post_init__(self) -> None:
         self.names = [f"site{s}" for s in range(self.site.max() + 1)]
@@ -30,10 +34,16 @@ class Trial:
             np.save(self.folder / f"{name}.npy", self.rows[self.site == s])
             np.save(self.folder / f"{name}.labels.npy", self.given[self.site == s])
         self.configure()
+        self.forget_groups()
+
+    def forget_groups(self) -> None:
+        """Makes the next run a first one, which has to group the rows."""
+        for name in ("site-groups", "out"):
+            shutil.rmtree(self.folder / name, ignore_errors=True)
 
     def configure(self, tables: str = "", client_lines: Sequence[str] = ()) -> None:
         """Writes the cluster file, with further tables, and further lines for the first sites."""
-        text = f"[data]\nunlabelled = [{HIDDEN}]\n\n{tables}\n"
+        text = f"[data]\nunlabelled = [{HIDDEN}]\n\n[privacy]\n{self.privacy}\n\n{tables}\n"
         for s, name in enumerate(self.names):
             more = client_lines[s] if s < len(client_lines) else ""
             text += f'[[client]]\nname = "{name}"\ndata = "{name}.npy"\nlabels = "{name}.labels.npy"\n{more}\n'

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 from datasets import HIDDEN, deal, keep_labels, load
-from trial import Trial
+from trial import SINGLE_ROWS, Trial
 
 SETS = ("mnist", "fashion")
 ASKED = 50
@@ -23,9 +23,10 @@ class Bench:
     folder: Path
     seeds: range
     method: str
+    privacy: str
 
     def run(self, rows: np.ndarray, truth: np.ndarray, given: np.ndarray, seed: int, more: str = "") -> Trial:
-        trial = Trial(self.program, self.folder, rows, truth, given, deal(len(truth), seed=seed))
+        trial = Trial(self.program, self.folder, rows, truth, given, deal(len(truth), seed=seed), self.privacy)
         trial.configure(f'[propagation]\nmethod = "{self.method}"\n{more}\n')
         trial.run()
         return trial
@@ -164,10 +165,13 @@ def main() -> None:
     parser.add_argument("--draws", type=int, default=10)
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--method", default="harmonic")
+    parser.add_argument("--single-rows", action="store_true", help="with min_group = 1")
     arguments = parser.parse_args()
     seeds = range(arguments.first_seed, arguments.first_seed + arguments.draws)
     with tempfile.TemporaryDirectory() as folder:
-        parts[arguments.part](Bench(arguments.program.resolve(), arguments.data, Path(folder), seeds, arguments.method))
+        privacy = SINGLE_ROWS if arguments.single_rows else ""
+        bench = Bench(arguments.program.resolve(), arguments.data, Path(folder), seeds, arguments.method, privacy)
+        parts[arguments.part](bench)
 
 
 if __name__ == "__main__":

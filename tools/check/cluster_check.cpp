@@ -1,7 +1,7 @@
 #include "tools/check/cluster_check.hpp"
 
-#include "actors/job/job.hpp"
-#include "actors/job/memory.hpp"
+#include "pipeline/job.hpp"
+#include "pipeline/memory.hpp"
 #include "tools/check/visits.hpp"
 #include "tools/launcher/remote.hpp"
 #include "tools/terminal.hpp"
@@ -59,7 +59,7 @@ class ClusterCheck {
 
   void check_file() {
     findings_.examine("file", [&] {
-      actors::check_job(cluster_);
+      pipeline::check_job(cluster_);
       const auto sites = cluster_.site_names().size();
       return fmt::format("{}: sites {}, workers {}", cluster_.file.string(), sites, cluster_.clients.size() - sites);
     });
@@ -105,10 +105,12 @@ class ClusterCheck {
   std::string compare_data() {
     std::vector<io::Survey> surveys;
     std::vector<io::SiteLabels> labels;
+    bool fully_labelled = true;
     for (const std::string& site : cluster_.site_names())
       if (const auto found = inspections_.find(site); found != inspections_.end() && found->second.has_rows) {
         surveys.push_back(found->second.survey);
         labels.push_back(found->second.labels);
+        fully_labelled &= found->second.fully_labelled;
         size_.site_rows.push_back(labels.back().site_rows);
       }
     // The missing sites may hold the labels, or the columns that settle a doubt.
@@ -119,7 +121,7 @@ class ClusterCheck {
       for (const std::string& each : schema.notes) note("data", each);
       text = fmt::format("the sites agree on {} features", with_commas(schema.features));
     }
-    io::require_unlabelled_rows(labels);
+    if (fully_labelled) io::refuse_full_labelling(labels);
     if (cluster_.job.task == config::Task::regression) return text;
     const io::Classes classes = io::agree_on_classes(labels);
     for (const std::string& each : classes.notes) note("data", each);
@@ -128,21 +130,21 @@ class ClusterCheck {
   }
 
   std::string estimate_memory() const {
-    actors::require_memory(cluster_, size_);
+    pipeline::require_memory(cluster_, size_);
     // A remote client needs what the server's host would need more, if the client ran there.
-    const double needed = actors::memory_needed(cluster_, size_);
+    const double needed = pipeline::memory_needed(cluster_, size_);
     for (std::size_t index = 0; index < cluster_.clients.size(); ++index) {
       const config::Client& client = cluster_.clients[index];
       if (!is_remote(client) || !inspections_.contains(client.name)) continue;
       config::Cluster moved = cluster_;
       moved.clients[index].host.clear();
-      const double share = actors::memory_needed(moved, size_) - needed;
+      const double share = pipeline::memory_needed(moved, size_) - needed;
       if (const double memory = inspections_.at(client.name).memory; share > memory)
         throw InputError("{} needs about {:.1f} GB for its share, and {} has {:.1f} GB; add workers, or raise coding.k",
                          client.name, share / 1e9, client.host, memory / 1e9);
     }
     return fmt::format("the server needs about {:.2f} GB of this host's {:.1f} GB", std::max(0.01, needed / 1e9),
-                       actors::memory_available() / 1e9);
+                       pipeline::memory_available() / 1e9);
   }
 
   const config::Cluster& cluster_;
@@ -150,7 +152,7 @@ class ClusterCheck {
   std::optional<io::Kit> server_kit_;
   std::map<std::string, std::string> site_keys_;
   std::map<std::string, Inspection> inspections_;
-  actors::JobSize size_;
+  pipeline::JobSize size_;
 };
 
 }  // namespace

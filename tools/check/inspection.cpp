@@ -1,18 +1,20 @@
 #include "tools/check/inspection.hpp"
 
 #include <csignal>
+#include <numeric>
 
-#include "actors/job/memory.hpp"
 #include "actors/transport/network.hpp"
 #include "io/distances/distance_files.hpp"
+#include "io/release/site_release.hpp"
 #include "io/trust/site_key.hpp"
+#include "pipeline/memory.hpp"
 #include "tools/terminal.hpp"
 
 namespace labelmesh::tools {
 
 Inspection inspect_client(const config::Cluster& cluster, const config::Client& client,
                           const std::string& kit_site_key) {
-  Inspection found{.memory = actors::memory_available()};
+  Inspection found{.memory = pipeline::memory_available()};
   if (!client.is_site()) return found;
   found.findings.examine("keys", [&] {
     if (!client.site_key.empty() || !kit_site_key.empty())
@@ -21,16 +23,25 @@ Inspection inspect_client(const config::Cluster& cluster, const config::Client& 
   });
   found.has_rows = found.findings.examine("data", [&] {
     const io::SiteData data(client, cluster);
+    const auto release = io::make_release(data, client, cluster, io::Consent::rehearsal).release;
     if (cluster.completion.references.empty())
-      found.survey = data.survey();
+      found.survey = release->survey();
     else
       const io::SiteDistances checked(data, client, cluster);
-    found.labels = data.labels();
-    return fmt::format("{} has {} rows, {} with a label", client.name, with_commas(data.rows()),
-                       with_commas(std::ssize(found.labels.rows)));
+    found.labels = release->labels;
+    found.fully_labelled = release->fully_labelled;
+    std::ranges::fill(found.labels.rows, 0);
+    std::ranges::sort(found.labels.spellings);
+    const std::string labels = with_commas(std::ssize(found.labels.rows));
+    if (release->of_rows)
+      return fmt::format("{} has {} rows, {} with a label", client.name, with_commas(data.rows()), labels);
+    return fmt::format("{} releases {} of {}, {} with a label", client.name, counted(release->groups(), "group"),
+                       counted(std::reduce(release->sizes.begin(), release->sizes.end(), Index{0}), "subject"), labels);
   });
   found.findings.examine("output", [&] {
     io::require_writable(cluster.job.output / client.name);
+    if (cluster.min_group(client) > 1)
+      io::require_writable(absolute(cluster.groups_file(client)).parent_path(), "groups in the [[client]] table");
     return "";
   });
   return found;
@@ -45,8 +56,7 @@ void inspect_connection(const config::Cluster& cluster, const io::Kit& kit, cons
     const std::string address = to_string(endpoint.address);
     try {
       actors::open_session(tls, endpoint.local_name, endpoint.address,
-                           actors::expect(io::Role::server, std::string(config::server_name)),
-                           actors::now() + actors::Seconds(5));
+                           actors::expect(io::Role::server, std::string(config::server_name)), now() + Seconds(5));
     } catch (const actors::Refused& error) {
       throw InputError("{} cannot join the server at {}: {}", name, address, error.what());
     } catch (const actors::Unreachable& error) {

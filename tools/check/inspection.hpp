@@ -14,7 +14,8 @@ struct Inspection {
   double memory = 0;  ///< bytes
   bool has_rows = false;
   io::Survey survey;
-  io::SiteLabels labels;
+  io::SiteLabels labels;  ///< how often each was given, but not where
+  bool fully_labelled = false;
   std::uint64_t key_tag = 0;  ///< equal for equal site keys; 0 if it has none
 };
 

@@ -120,7 +120,7 @@ std::map<std::string, Inspection> visit_hosts(const config::Cluster& cluster,
   const actors::Gate gate(
       tls, std::move(listeners), [](const io::Identity&) { return std::nullopt; }, [](auto) {});
 
-  for (const auto deadline = actors::now() + cluster.supervision.patience; actors::now() < deadline;) {
+  for (const auto deadline = now() + cluster.supervision.patience; now() < deadline;) {
     std::vector<pollfd> watched{{signals.descriptor(), POLLIN}};
     bool running = false;
     for (Visit& visit : visits) running |= visit.advance(watched);

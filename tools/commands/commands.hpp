@@ -19,6 +19,7 @@ Action init_command(CLI::App& command);
 Action split_command(CLI::App& command);
 Action score_command(CLI::App& command);
 Action check_command(CLI::App& command);
+Action release_command(CLI::App& command);
 Action provision_command(CLI::App& command);
 Action run_command(CLI::App& command);
 Action plan_command(CLI::App& command);

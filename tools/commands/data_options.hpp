@@ -12,6 +12,8 @@ inline void add_data_options(CLI::App& command, Stated& stated) {
       ->type_name("COLUMN")
       ->each([&](const std::string&) { stated.label_column = true; });
   command.add_option("--id-column", data.id_column, "The column that names each row")->type_name("COLUMN");
+  command.add_option("--subject-column", data.subject_column, "The column that tells whose row it is")
+      ->type_name("COLUMN");
   command.add_option("--ignore", data.ignore_columns, "A column that is no feature; may be repeated")
       ->type_name("COLUMN")
       ->allow_extra_args(false);

@@ -11,12 +11,12 @@ namespace labelmesh::tools {
 namespace {
 
 /// A run that has only just been started may still be writing its kits.
-io::Kit await_console_kit(const config::Cluster& cluster, actors::Seconds patience) {
-  for (const auto deadline = actors::now() + patience;; std::this_thread::sleep_for(std::chrono::milliseconds(20))) {
+io::Kit await_console_kit(const config::Cluster& cluster, Seconds patience) {
+  for (const auto deadline = now() + patience;; std::this_thread::sleep_for(std::chrono::milliseconds(20))) {
     try {
       return io::load_kit(cluster, io::console_name);
     } catch (const InputError&) {
-      if (actors::now() <= deadline) continue;
+      if (now() <= deadline) continue;
       if (exists(cluster.kits)) throw;
       throw InputError(
           "{} is missing, so this cluster has not run here; start it with `labelmesh run {} --stay`, or copy the kit "
@@ -67,7 +67,7 @@ Action monitor_command(CLI::App& command) {
     auto cluster = config::load_cluster(options->file);
     if (options->server) cluster.server.address = *options->server;
     std::setlocale(LC_CTYPE, "C.UTF-8");
-    const actors::Seconds patience(options->patience);
+    const Seconds patience(options->patience);
     static auto* const line = new actors::ConsoleLine(cluster, await_console_kit(cluster, patience));
     ConsoleSession session(*line, {options->json, patience});
     const int status = run_console(session, options->commands);

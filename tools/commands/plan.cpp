@@ -1,4 +1,4 @@
-#include "actors/job/job.hpp"
+#include "pipeline/job.hpp"
 #include "tools/commands/commands.hpp"
 #include "tools/launcher/launcher.hpp"
 
@@ -60,7 +60,7 @@ Action plan_command(CLI::App& command) {
   command.add_flag("--json", options->json, "Print the plan as JSON");
   return [options] {
     const auto cluster = config::load_cluster(options->file);
-    actors::check_job(cluster);
+    pipeline::check_job(cluster);
     return launch_cluster(cluster, {.job = actors::JobKind::plan}, [&](const io::Json& plan) {
       if (options->json) return fmt::print("{}\n", io::to_text(plan, 2));
       print_ranks(plan["ranks"]);

@@ -22,6 +22,7 @@ constexpr CommandEntry command_table[] = {
     {"split", "Cut a labelled set into sites and hide labels, for a trial", "labelmesh split set.csv --sites 4", split_command},
     {"score", "Score a trial on the rows whose label was hidden", "labelmesh score trial", score_command},
     {"check", "Check the file, data, keys, hosts and memory before a run", "labelmesh check cluster.toml", check_command},
+    {"release", "Write what a site would send, for its steward to read", "labelmesh release cluster.toml north --output release", release_command},
     {"provision", "Write each node's kit: its keys and its part of the file", "labelmesh provision cluster.toml", provision_command},
     {"run", "Start the cluster's nodes, label every row, and stop them", "labelmesh run cluster.toml", run_command},
     {"train", "Train a model peer to peer, on given or propagated labels", "labelmesh train cluster.toml", train_command},
@@ -68,7 +69,7 @@ void add_standing_options(CLI::App& command, actors::Launch& launch) {
 }
 
 int run_program(int count, char** arguments) {
-  CLI::App app("Labels the rows of several sites as accurately as pooling them would.", "labelmesh");
+  CLI::App app("Labels the rows of several sites together, while only means of groups leave each site.", "labelmesh");
   app.set_version_flag("--version", "labelmesh " LABELMESH_VERSION);
   app.require_subcommand(0, 1);
   std::vector<std::pair<CLI::App*, Action>> commands;

@@ -1,4 +1,4 @@
-#include "actors/job/job.hpp"
+#include "pipeline/job.hpp"
 #include "tools/commands/commands.hpp"
 #include "tools/launcher/closing.hpp"
 
@@ -14,7 +14,7 @@ Action run_command(CLI::App& command) {
   add_standing_options(command, options->launch);
   return [options] {
     const auto cluster = config::load_cluster(options->file);
-    actors::check_job(cluster);
+    pipeline::check_job(cluster);
     return launch_cluster(cluster, options->launch, [&](const io::Json& summary) { print_closing(cluster, summary); });
   };
 }

@@ -39,7 +39,10 @@ Action split_command(CLI::App& command) {
   return [options, splits] {
     if (options->labels.empty()) options->labels = labels_beside(options->data);
     ClusterDraft draft{.sites = {{"", options->data, options->labels}}};
-    settle_columns(draft, options->stated);
+    // A site for each user stands for devices that group their one user's rows, so that column tells no subjects.
+    Stated stated = options->stated;
+    stated.not_subject = options->trial.site_column;
+    settle_columns(draft, stated);
     options->trial.data = draft.data;
     options->trial.task = draft.task;
     options->trial.split = splits.at(options->split);

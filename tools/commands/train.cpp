@@ -1,4 +1,4 @@
-#include "actors/training/setup.hpp"
+#include "pipeline/training/setup.hpp"
 #include "tools/commands/commands.hpp"
 #include "tools/launcher/closing.hpp"
 
@@ -14,7 +14,7 @@ Action train_command(CLI::App& command) {
   command.add_flag("--paused", options->launch.paused, "Wait until a console resumes the job");
   return [options] {
     const auto cluster = config::load_cluster(options->file);
-    actors::check_training(cluster);
+    pipeline::check_training(cluster);
     return launch_cluster(cluster, options->launch, [&](const io::Json& summary) { print_training(cluster, summary); });
   };
 }

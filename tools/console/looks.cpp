@@ -4,7 +4,7 @@
 
 #include <fmt/chrono.h>
 
-#include "actors/clock.hpp"
+#include "io/clock.hpp"
 #include "tools/console/round_times.hpp"
 #include "tools/terminal.hpp"
 
@@ -33,7 +33,7 @@ io::Json clients_as_json(const ClusterView& view) {
                       {"holder", client.holder},
                       {"rounds", client.rounds},
                       {"first", client.first},
-                      {"seconds", actors::rounded(typical_seconds(client))}});
+                      {"seconds", rounded(typical_seconds(client))}});
   return list;
 }
 
@@ -101,7 +101,7 @@ ConsoleAnswer show_status(const ClusterView& view) {
                 {"round", 0},
                 {"state", job_state(job).spans().front().text},
                 {"paused", job.paused},
-                {"seconds", actors::rounded(job_seconds(view))}};
+                {"seconds", rounded(job_seconds(view))}};
   Cells rows{{{"job", Tone::faint}, job_state(job).add(", " + brief_time(job_seconds(view)))},
              {{"stage", Tone::faint}, {stage_of(view), Tone::strong}}};
   if (!job.error.empty()) {
@@ -186,7 +186,7 @@ ConsoleAnswer show_rounds(const ClusterView& view) {
   if (std::ranges::all_of(view.rounds, [](const auto& round) { return round.replies.empty(); })) rows[0].resize(4);
   io::Json list = io::Json::array();
   for (const messages::RoundView& round : view.rounds) {
-    io::Json json{{"stage", round.stage}, {"round", round.number}, {"seconds", actors::rounded(round.seconds)}};
+    io::Json json{{"stage", round.stage}, {"round", round.number}, {"seconds", rounded(round.seconds)}};
     if (const std::string measure = measure_name(round); !measure.empty()) json[measure] = round.value;
     constexpr std::array kinds{"missing", "first", "late", "wrong"};
     for (const char* kind : kinds) json[kind] = io::Json::array();
@@ -195,7 +195,7 @@ ConsoleAnswer show_rounds(const ClusterView& view) {
     for (const messages::ReplyView& reply : round.replies) {
       const std::string& name = view.clients[reply.client].name;
       io::Json& entry = json[kinds.at(std::size_t(reply.kind))].emplace_back(io::Json{{"node", name}});
-      if (reply.kind != ReplyKind::missing) entry["seconds"] = actors::rounded(reply.seconds);
+      if (reply.kind != ReplyKind::missing) entry["seconds"] = rounded(reply.seconds);
       Line& line = reply.kind == ReplyKind::first ? first : others;
       if (line.width() > 0) line.add(" ");
       if (reply.kind == ReplyKind::first) line.add(name);
@@ -218,7 +218,7 @@ ConsoleAnswer show_latency(const ClusterView& view) {
     io::Json json{{"count", sorted.size()}};
     rows.push_back({name, std::to_string(sorted.size())});
     for (const auto& [key, share] : {std::pair{"p50", 0.5}, {"p90", 0.9}, {"p99", 0.99}, {"max", 1.0}}) {
-      json[key] = actors::rounded(percentile(sorted, share));
+      json[key] = rounded(percentile(sorted, share));
       rows.back().emplace_back(brief_time(percentile(sorted, share)));
     }
     return json;

@@ -23,8 +23,6 @@ struct ConsoleSession::Entry {
 
 namespace {
 
-using actors::Seconds;
-
 std::uint32_t whole_number(const std::string& word, const char* meaning) {
   std::uint32_t number = 0;
   const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
@@ -182,11 +180,11 @@ ConsoleAnswer ConsoleSession::set_k(const Words& arguments) {
 ConsoleAnswer ConsoleSession::wait(const Words& arguments) {
   if (!arguments.empty() && arguments[0] != "ready") throw InputError("write this as: wait, or wait ready");
   const auto has_joined = [](const auto& client) { return client.state == "ready" || client.state == "drained"; };
-  for (auto heard = actors::now(); !take_interrupt() && ending_signal() == 0;) {
+  for (auto heard = now(); !take_interrupt() && ending_signal() == 0;) {
     // A server that does not stay is gone soon after it has sent its last view.
     const auto view = line_.health().connected ? line_.look({}, Seconds(1)) : line_.take_last_view();
-    if (view) heard = actors::now();
-    if (actors::now() - heard > options_.patience || line_.health().refused) throw std::runtime_error(absence());
+    if (view) heard = now();
+    if (now() - heard > options_.patience || line_.health().refused) throw std::runtime_error(absence());
     if (view && (arguments.empty() ? view->job.ended > 0
                                    : !view->clients.empty() && std::ranges::all_of(view->clients, has_joined))) {
       ConsoleAnswer status = show_status(*view);

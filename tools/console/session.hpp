@@ -7,7 +7,7 @@ namespace labelmesh::tools {
 
 struct ConsoleOptions {
   bool json = false;
-  actors::Seconds patience{5};  ///< for the server, in each command
+  Seconds patience{5};  ///< for the server, in each command
 };
 
 /// Carries out an operator's commands, and prints the answers.

@@ -35,9 +35,9 @@ std::string labels_of_training(const config::Train& train, const io::Json& summa
 }  // namespace
 
 void print_closing(const config::Cluster& cluster, const io::Json& summary) {
-  fmt::print("Labelled {} at {} from {} in {:.2f} s.\n", counted(sum_over_sites(summary, "propagated"), "row"),
-             counted(std::ssize(summary["sites"]), "site"), counted(sum_over_sites(summary, "given"), "given label"),
-             summary["seconds"]["total"].get<double>());
+  fmt::print("Labelled {}{} at {} from {} in {:.2f} s.\n", about(summary),
+             counted(sum_over_sites(summary, "propagated"), "row"), counted(std::ssize(summary["sites"]), "site"),
+             counted(sum_over_sites(summary, "given"), "given label"), summary["seconds"]["total"].get<double>());
   const io::Json& coding = summary["coding"];
   if (summary["rounds"] > 0)
     print_entry("rounds", fmt::format("{}, each ended by {} of {} replies ({}); {}", summary["rounds"].get<int>(),
@@ -49,8 +49,8 @@ void print_closing(const config::Cluster& cluster, const io::Json& summary) {
                                         interval, basis));
   }
   if (const std::int64_t unreached = sum_over_sites(summary, "unreached"); unreached > 0)
-    print_entry("unreached",
-                counted(unreached, "row") + " far from every label; label some of them, or raise graph.neighbours");
+    print_entry("unreached", about(summary) + counted(unreached, "row") +
+                                 " far from every label; label some of them, or raise graph.neighbours");
   print_ending(cluster, summary, "labels", "labels.csv", "with review.csv beside it");
 }
 

@@ -14,10 +14,6 @@
 namespace labelmesh::tools {
 namespace {
 
-using actors::now;
-using actors::Seconds;
-using actors::Time;
-
 /// The top of the supervision tree: it does for processes what a node's supervisor does for actors.
 class Launcher {
  public:

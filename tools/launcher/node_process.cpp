@@ -7,13 +7,13 @@
 
 #include "actors/actor.hpp"
 #include "actors/client.hpp"
-#include "actors/job/job.hpp"
-#include "actors/job/plan.hpp"
 #include "actors/server/server_node.hpp"
 #include "actors/supervisor.hpp"
-#include "actors/training/setup.hpp"
 #include "actors/training/training_actors.hpp"
 #include "actors/watch.hpp"
+#include "pipeline/job.hpp"
+#include "pipeline/plan.hpp"
+#include "pipeline/training/setup.hpp"
 #include "tools/launcher/narration.hpp"
 #include "tools/report/reporter.hpp"
 
@@ -44,18 +44,18 @@ void follow_launcher(actors::Node& node, std::function<void(int, const std::stri
 }
 
 [[noreturn]] void run_server(actors::Node& node, actors::Network& network) {
-  (node.launch.job == actors::JobKind::train ? actors::check_training : actors::check_job)(node.cluster);
+  (node.launch.job == actors::JobKind::train ? pipeline::check_training : pipeline::check_job)(node.cluster);
   const bool planning = node.launch.job == actors::JobKind::plan;
   io::OutputFolder output(planning ? node.cluster.job.output / ".plan" : node.cluster.job.output);
   io::EventLog events;
   Reporter reporter(node.cluster);
   actors::ServerNode shared{node, network, events, output,
-                            [&](actors::JobContext& job) { reporter.remember(actors::run_job(job)); }};
+                            [&](pipeline::JobContext& job) { reporter.remember(run_job(job)); }};
   events.listen([&](const io::Json& event) { reporter.on_event(event, shared.observer); });
   events.listen(narrate);
   if (!node.launch.run.empty())
     events.listen([](const io::Json& event) { std::cout << io::to_text(event) + '\n' << std::flush; });
-  if (planning) shared.work = actors::plan_job;
+  if (planning) shared.work = pipeline::plan_job;
   actors::start_server_node(shared);
   follow_launcher(node, [&shared](int status, const std::string& reason) {
     // The actor may be starting, or restarting.

@@ -25,7 +25,7 @@ void Progress::on_event(const io::Json& event) {
   const std::string kind = event["event"];
   if (kind == "start") {
     stage_ = "starting";
-    began_ = actors::now();
+    began_ = now();
   }
   if (kind == "start" || kind == "pause") paused_ = event["paused"];
   if (kind == "finished") stage_.clear();
@@ -67,15 +67,15 @@ void Progress::print(const std::string& line) {
 }
 
 void Progress::draw() {
-  if (!terminal_ || stage_.empty() || (shown_ && actors::now() - drawn_ < interval())) return;
+  if (!terminal_ || stage_.empty() || (shown_ && now() - drawn_ < interval())) return;
   constexpr int bar = 24;
   winsize size{};
   ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
-  const std::string line = fmt::format("  {:<12} {:6.2f} s  [{:-<{}}]  {}", stage_, actors::seconds_since(began_),
+  const std::string line = fmt::format("  {:<12} {:6.2f} s  [{:-<{}}]  {}", stage_, seconds_since(began_),
                                        std::string(std::size_t(done_ * bar), '#'), bar, paused_ ? "paused" : detail_);
   fmt::print(stderr, "\r{}\x1b[K", line.substr(0, size.ws_col > 1 ? size.ws_col - 1 : 79));
   shown_ = true;
-  drawn_ = actors::now();
+  drawn_ = now();
 }
 
 void Progress::clear() {

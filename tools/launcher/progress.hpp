@@ -1,6 +1,6 @@
 #pragma once
 
-#include "actors/clock.hpp"
+#include "io/clock.hpp"
 #include "io/events.hpp"
 
 namespace labelmesh::tools {
@@ -18,7 +18,7 @@ class Progress {
   void clear();
 
   /// How soon `draw` should be called again.
-  actors::Seconds interval() const { return actors::Seconds(terminal_ ? 0.05 : 1); }
+  Seconds interval() const { return Seconds(terminal_ ? 0.05 : 1); }
 
  private:
   void print(const std::string& line);
@@ -31,8 +31,8 @@ class Progress {
   double done_ = 0;  ///< the share of the whole job
   double first_residual_ = 0;
   std::int64_t rounds_ = 0;
-  actors::Time began_ = actors::now();
-  actors::Time drawn_;
+  Time began_ = now();
+  Time drawn_;
 };
 
 }  // namespace labelmesh::tools

@@ -7,7 +7,7 @@
 
 namespace labelmesh::tools {
 
-std::int64_t Ward::on_start(actors::Time time) {
+std::int64_t Ward::on_start(Time time) {
   start_at.reset();
   last_heard_ = time;
   running_ = watched = false;
@@ -15,7 +15,7 @@ std::int64_t Ward::on_start(actors::Time time) {
   return starts_++;
 }
 
-void Ward::on_pulse(actors::Time time) {
+void Ward::on_pulse(Time time) {
   last_heard_ = time;
   running_ = true;
 }
@@ -24,13 +24,13 @@ void Ward::on_log(const std::string& line) {
   if (may_give_cause(line)) last_line_ = line;
 }
 
-bool Ward::is_stuck(actors::Time time) const {
+bool Ward::is_stuck(Time time) const {
   // Starting may take long on a busy host. A process that would not be replaced is better waited for.
-  const actors::Seconds limit = rules_.max_restarts == 0 ? rules_.patience : 2 * rules_.heartbeat_timeout;
+  const Seconds limit = rules_.max_restarts == 0 ? rules_.patience : 2 * rules_.heartbeat_timeout;
   return !watched && time - last_heard_ > (running_ ? limit : std::max(limit, rules_.patience / 4));
 }
 
-std::string Ward::on_exit(int status, actors::Time time) {
+std::string Ward::on_exit(int status, Time time) {
   // What looked like a pulse was then a login script's empty line.
   if (is_remote(entry) && is_not_runnable(status)) running_ = false;
   if (running_) {
@@ -41,11 +41,11 @@ std::string Ward::on_exit(int status, actors::Time time) {
                          ? fmt::format("{} was ended by signal {}", entry.name, status - 128)
                          : fmt::format("{} ended with status {}", entry.name, status);
   if (is_remote(entry) && status == ssh_failed) what = fmt::format("{} was ended, or its host was lost", entry.name);
-  std::optional<actors::Seconds> delay;
+  std::optional<Seconds> delay;
   if (is_remote(entry) && !running_ && status != 2) {
     const RemoteFailure failure(entry, status > 128 ? ssh_failed : status, last_line_);
     // A host that was there may be rebooting. The server decides how long the job can wait for it.
-    redial_ = std::clamp(2 * redial_, actors::Seconds(0.25), actors::Seconds(5));
+    redial_ = std::clamp(2 * redial_, Seconds(0.25), Seconds(5));
     if (!failure.lasting) delay = has_run_ ? redial_ : policy_.after_failure(time);
     what = delay ? fmt::format("cannot reach {}; trying again", entry.host) : failure.text;
   } else if (status == 2) {

@@ -5,6 +5,7 @@
 
 #include "tools/report/html.hpp"
 #include "tools/report/report.hpp"
+#include "tools/report/summary_figures.hpp"
 #include "tools/terminal.hpp"
 
 namespace labelmesh::tools {
@@ -110,12 +111,14 @@ std::string picture_card(const ListedClasses& classes, const RowDigest& rows) {
     name_classes(plot, x, y, classes, rows);
   if (classes.names.size() > html::palette_size) keys += html::key(html::colour(html::palette_size), "smaller classes");
   if (std::ranges::count(rows.dots, -1, &RowDigest::Dot::group) > 0) keys += html::key("var(--none)", "unreached");
+  const char* things = rows.of_groups ? "groups" : "rows";
   return html::card(
-      "The rows, by label",
-      plot.markup("The rows in two dimensions, coloured by label", 370, "bare") + html::legend(keys),
-      fmt::format("{} {} rows, seen from where the labels lie farthest apart. Rows that overlap here may be distant in "
+      fmt::format("The {}, by label", things),
+      plot.markup(fmt::format("The {} in two dimensions, coloured by label", things), 370, "bare") + html::legend(keys),
+      fmt::format("{} {} {}, seen from where the labels lie farthest apart. Dots that overlap here may be distant in "
                   "other directions.",
-                  rows.dots.size() < RowDigest::max_dots ? "All" : "A sample of", with_commas(std::ssize(rows.dots))));
+                  rows.dots.size() < RowDigest::max_dots ? "All" : "A sample of", with_commas(std::ssize(rows.dots)),
+                  things));
 }
 
 std::string class_card(const ListedClasses& classes, const RowDigest& rows) {
@@ -164,9 +167,11 @@ std::string confidence_card(const RowDigest& rows) {
   const auto doubtful = double(std::reduce(rows.confidence.begin(), rows.confidence.begin() + RowDigest::bins / 2));
   const html::Axis shares{0, 1, false, [](double share) { return fmt::format("{:.0f}%", 100 * share); }};
   const auto colour = [](std::size_t bin) { return bin < RowDigest::bins / 2 ? "var(--late)" : "var(--accent)"; };
-  return html::card("Confidence", histogram(rows.confidence, shares, colour, "Propagated rows by confidence", 160),
-                    fmt::format("Of the propagated rows, {} have a confidence of 90% or more, and {} of less than 50%.",
-                                html::percent(sure / all), html::percent(doubtful / all)));
+  return html::card(
+      "Confidence", histogram(rows.confidence, shares, colour, "Propagated rows by confidence", 160),
+      fmt::format("Of the propagated rows, {} have a confidence of 90% or more, and {} of less than 50%.{}",
+                  html::percent(sure / all), html::percent(doubtful / all),
+                  rows.of_groups ? " Each row is counted with the confidence in its group." : ""));
 }
 
 }  // namespace
@@ -197,8 +202,8 @@ std::string site_card(const io::Json& summary) {
     table.back().push_back(html::bar(segments, site.at("rows")));
   }
   const std::string details = "<details><summary>Rows by site and class</summary>" + html::table(counts) + "</details>";
-  return html::card("By site", html::table(table) + (classes.names.empty() ? "" : details), "",
-                    summary.contains("training"));
+  return html::card("By site", html::table(table) + (classes.names.empty() ? "" : details),
+                    about(summary).empty() ? "" : "Sites round their counts to five.", summary.contains("training"));
 }
 
 std::string label_cards(const io::Json& summary, const RowDigest& rows) {

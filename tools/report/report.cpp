@@ -14,7 +14,8 @@ std::string headline(const io::Json& summary) {
   const std::string sites = counted(std::ssize(summary.at("sites")), "site");
   if (summary.contains("training"))
     return fmt::format("A model trained on {} at {}", counted(sum_over_sites(summary, "rows"), "row"), sites);
-  return fmt::format("{} labelled at {}, from {}", counted(sum_over_sites(summary, "propagated"), "row"), sites,
+  return fmt::format("{}{} labelled at {}, from {}", about(summary).empty() ? "" : "About ",
+                     counted(sum_over_sites(summary, "propagated"), "row"), sites,
                      counted(sum_over_sites(summary, "given"), "given label"));
 }
 

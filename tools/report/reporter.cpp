@@ -6,7 +6,7 @@
 
 namespace labelmesh::tools {
 
-void Reporter::remember(const actors::Outcome& outcome) {
+void Reporter::remember(const pipeline::Outcome& outcome) {
   RowDigest rows = digest_rows(outcome);
   const std::scoped_lock lock(mutex_);
   rows_ = std::move(rows);

@@ -15,7 +15,7 @@ class Reporter {
   explicit Reporter(const config::Cluster& cluster) : cluster_(cluster) {}
 
   /// Keeps what the report will show of a job's rows.
-  void remember(const actors::Outcome& outcome);
+  void remember(const pipeline::Outcome& outcome);
 
   /// Writes on the event `finished`, so that the listeners after this one find the file.
   void on_event(const io::Json& event, const actors::Observer& observer);

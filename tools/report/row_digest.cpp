@@ -1,8 +1,8 @@
 #include "tools/report/row_digest.hpp"
 
-#include "actors/job/job.hpp"
 #include "math/columns.hpp"
 #include "math/random.hpp"
+#include "pipeline/job.hpp"
 
 namespace labelmesh::tools {
 namespace {
@@ -46,8 +46,8 @@ std::array<Vector, 2> telling_axes(const Matrix& centred, const std::vector<RowD
 
 }  // namespace
 
-RowDigest digest_rows(const actors::Outcome& outcome) {
-  const actors::Labelling& labelling = outcome.labelling;
+RowDigest digest_rows(const pipeline::Outcome& outcome) {
+  const pipeline::Labelling& labelling = outcome.labelling;
   const std::vector<RowId>& node_of_row = outcome.neighbourhood->node_of_row;
   const bool regression = !labelling.values.empty();
   RowDigest digest;
@@ -68,15 +68,18 @@ RowDigest digest_rows(const actors::Outcome& outcome) {
   std::vector<double> sizes(regression ? RowDigest::bins : outcome.classes.names.size());
   digest.class_confidence.resize(sizes.size());
   const RowId* node = node_of_row.data();
-  for (const io::SiteLabels& site : outcome.completion->labels) {
+  digest.of_groups = outcome.is_grouped();
+  for (std::size_t place = 0; place < outcome.sites.size(); ++place) {
+    const io::SiteLabels& site = outcome.completion->labels[place];
+    const std::vector<RowId>& members = outcome.sites[place].sizes;
     auto given = site.rows.begin();
     for (Index row = 0; row < site.site_rows; ++row, ++node) {
-      if (given != site.rows.end() && *given == row) {
-        ++given;
-      } else if (const auto group = group_of(*node); group >= 0) {
-        ++sizes[group];
-        digest.class_confidence[group] += labelling.decision.confidence[*node];
-        ++digest.confidence.at(bin_of(labelling.decision.confidence[*node], 0, 1));
+      std::int64_t open = row < std::ssize(members) ? members[row] : 1;
+      for (; given != site.rows.end() && *given == row; ++given) --open;
+      if (const auto group = group_of(*node); group >= 0 && open > 0) {
+        sizes[group] += double(open);
+        digest.class_confidence[group] += double(open) * labelling.decision.confidence[*node];
+        digest.confidence.at(bin_of(labelling.decision.confidence[*node], 0, 1)) += open;
       }
     }
   }

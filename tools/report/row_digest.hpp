@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-namespace labelmesh::actors {
+namespace labelmesh::pipeline {
 struct Outcome;
 }
 
@@ -28,8 +28,9 @@ struct RowDigest {
   std::array<std::int64_t, bins> values{};      ///< regression: the propagated rows, by value
   double lowest = 0;                            ///< regression: the range of those bins
   double highest = 0;
+  bool of_groups = false;  ///< dots are means, and rows are counted as their groups' members
 };
 
-RowDigest digest_rows(const actors::Outcome& outcome);
+RowDigest digest_rows(const pipeline::Outcome& outcome);
 
 }  // namespace labelmesh::tools

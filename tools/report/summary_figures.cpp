@@ -13,6 +13,8 @@ std::int64_t sum_over_sites(const io::Json& summary, const char* key) {
   return sum;
 }
 
+std::string about(const io::Json& summary) { return summary.value("counts_rounded", false) ? "about " : ""; }
+
 EstimateText describe_estimate(const io::Json& estimate) {
   const bool is_accuracy = estimate.contains("accuracy");
   const auto shown = [&](const char* key) {

@@ -8,6 +8,9 @@ namespace labelmesh::tools {
 /// The total of a count that each site has, such as "given".
 std::int64_t sum_over_sites(const io::Json& summary, const char* key);
 
+/// "about ", if the sites have rounded their counts.
+std::string about(const io::Json& summary);
+
 struct EstimateText {
   bool is_accuracy;      ///< else it is the root mean squared error
   std::string value;     ///< "96.1%"

@@ -1,7 +1,7 @@
 #include "tools/sample/baselines.hpp"
 
-#include "actors/job/solo.hpp"
 #include "io/data/text.hpp"
+#include "pipeline/in_process.hpp"
 
 namespace labelmesh::tools {
 namespace {
@@ -10,6 +10,9 @@ config::Cluster without_cluster(config::Cluster trial, const char* folder) {
   trial.job.output = trial.file.parent_path() / folder;
   trial.completion = {.rank = trial.completion.rank, .references = trial.completion.references};
   trial.coding.scheme = config::Scheme::local;
+  // Who holds all the rows has no need to group them.
+  trial.privacy.min_group = 1;
+  for (config::Client& client : trial.clients) client.min_group = 1;
   return trial;
 }
 
@@ -26,7 +29,7 @@ TrialScore score_alone(const config::Cluster& trial) {
   TrialScore score{trial.job.task};
   for (const std::string& site : trial.site_names()) {
     config::Cluster alone = without_cluster(trial, "alone");
-    alone.clients = {trial.client(site)};
+    alone.clients = {alone.client(site)};
     const io::SiteLabels labels = io::SiteData(alone.clients.front(), alone).labels();
     if (labels.rows.empty() || std::ssize(labels.rows) == labels.site_rows) {
       const Index hidden = score_site(trial, site).rows;
@@ -34,7 +37,7 @@ TrialScore score_alone(const config::Cluster& trial) {
       continue;
     }
     keep_shares_of(labels, alone.propagation);
-    actors::run_solo(alone);
+    pipeline::run_in_process(alone);
     score.add(score_site(alone, site));
   }
   return score;
@@ -47,7 +50,7 @@ TrialScore score_pooled(const config::Cluster& trial) {
   pooled.completion.exact = true;
   // For the estimate of memory: every column is a coordinate.
   pooled.completion.rank = io::SiteData(trial.client(trial.site_names().at(0)), trial).survey().columns;
-  actors::run_solo(pooled);
+  pipeline::run_in_process(pooled);
   TrialScore score{trial.job.task};
   for (const std::string& site : trial.site_names()) score.add(score_site(pooled, site));
   return score;

@@ -50,6 +50,7 @@ std::string ClusterDraft::text() const {
   key("label_column", data.label_column, "a site without this column has no labels");
   key("unlabelled", data.unlabelled, "what stands for no label");
   key("id_column", data.id_column, "if empty: a column named id, else the row number");
+  key("subject_column", data.subject_column, "rows with one value here are one person or device");
   key("ignore_columns", data.ignore_columns, "never features");
   key("category_columns", data.category_columns, "categories, even if they look like numbers or ids");
   key("number_columns", data.number_columns, "numbers, even if they look like ids");

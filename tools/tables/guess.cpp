@@ -116,6 +116,39 @@ std::string guess_id_column(std::span<const io::Table> tables, const config::Dat
   return "";
 }
 
+std::string guess_subject_column(std::span<const io::Table> tables, const config::Data& options) {
+  const std::vector<std::string>& names = tables.front().layout().names;
+  // Beside the id of a patient, that of a doctor or a ward is not the subject's.
+  const auto is_candidate = std::ranges::any_of(names, io::names_a_subject) ? io::names_a_subject : io::names_an_id;
+  std::string best;
+  double most_subjects = 0;
+  for (const std::string& name : names) {
+    if (!is_candidate(name) || io::lists(options.number_columns, name) || io::lists(options.category_columns, name) ||
+        io::lists({options.label_column}, name) ||
+        !std::ranges::all_of(tables, [&](const io::Table& table) { return table.find(name).has_value(); }))
+      continue;
+    double subjects = 0;
+    double rows = 0;
+    for (const io::Table& table : tables) {
+      std::unordered_set<std::string_view> seen;
+      const Index column = table.find(name).value();
+      for (Index row = 0; row < table.rows(); ++row)
+        if (const auto cell = table.cell(row, column).raw; !cell.empty()) {
+          seen.insert(cell);
+          ++rows;
+        }
+      subjects += double(seen.size());
+    }
+    // The id of a ward or a visit has too few values to be that of a subject. Of several, the finest is.
+    if (subjects < rows &&
+        subjects > std::max(most_subjects, double(config::Privacy().min_group * std::ssize(tables)))) {
+      best = name;
+      most_subjects = subjects;
+    }
+  }
+  return best;
+}
+
 std::optional<std::string> guess_marker(std::span<const io::SiteLabels> sites) {
   std::map<std::string, Index> counts;
   Index rows = 0;

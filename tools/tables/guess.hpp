@@ -12,6 +12,9 @@ std::string guess_label_column(std::span<const io::Table> tables, const config::
 /// A column that all tables have and that names each row; empty if there is none, or if it is the usual "id".
 std::string guess_id_column(std::span<const io::Table> tables, const config::Data& options);
 
+/// A column that all tables have, that looks like an id, and whose values repeat; empty if there is none.
+std::string guess_subject_column(std::span<const io::Table> tables, const config::Data& options);
+
 /// A label such as -1 or "unknown" that most rows have, where no row lacks a label otherwise.
 std::optional<std::string> guess_marker(std::span<const io::SiteLabels> sites);
 

@@ -124,6 +124,20 @@ void settle_columns(ClusterDraft& draft, const Stated& stated) {
   config::Data features = draft.data;
   features.ignore_columns.push_back(draft.data.label_column);
   if (draft.data.id_column.empty()) draft.data.id_column = guess_id_column(tables, features);
+  for (const io::Table& table : tables)
+    if (!stated.data.subject_column.empty() && !table.find(stated.data.subject_column))
+      throw InputError("{} has no column {}; give --subject-column one of {}", table.file_name(),
+                       io::quote(stated.data.subject_column), some_of(table.layout().names));
+  if (draft.data.subject_column.empty() && tables.size() == draft.sites.size())
+    draft.data.subject_column = guess_subject_column(tables, draft.data);
+  if (stated.data.subject_column.empty() && io::lists({stated.not_subject}, draft.data.subject_column))
+    draft.data.subject_column.clear();
+  if (const std::string& subject = draft.data.subject_column; !subject.empty()) {
+    draft.notes.push_back(
+        fmt::format("subjects: column {}{}", io::quote(subject),
+                    stated.data.subject_column.empty() ? ", an id that repeats (--subject-column names another)" : ""));
+    if (draft.data.id_column.empty() && !tables[0].id_column()) draft.data.id_column = subject;
+  }
   const auto id = tables[0].find(draft.data.id_name());
   draft.notes.push_back(id ? "ids: column " + io::quote(tables[0].name(*id)) : "ids: row numbers, from 1");
 }

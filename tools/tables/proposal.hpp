@@ -11,7 +11,8 @@ struct Stated {
   config::Data data;
   bool label_column = false;  ///< whether data.label_column is the user's word
   std::optional<config::Task> task;
-  bool few_labels = true;  ///< false for a set that is labelled throughout
+  bool few_labels = true;   ///< false for a set that is labelled throughout
+  std::string not_subject;  ///< a column that is not to be taken for the subject's
 };
 
 struct Proposal {

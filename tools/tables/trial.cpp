@@ -9,6 +9,7 @@
 #include "io/data/site_data.hpp"
 #include "io/data/text.hpp"
 #include "io/files.hpp"
+#include "io/release/group_scores.hpp"
 #include "math/random.hpp"
 #include "tools/tables/cluster_draft.hpp"
 
@@ -86,6 +87,12 @@ Trial write_sites(const fs::path& folder, const TrialSource& source, const Trial
       throw InputError("the trial would replace its input, {}; choose another folder with --output", input.string());
     trial.site_names.push_back(site.name);
   }
+  // The groups of the trial that is replaced are of other rows.
+  if (std::error_code absent; fs::is_directory(folder / "truth", absent))
+    for (const std::string& name : trial.site_names) {
+      fs::remove(folder / config::groups_folder / (name + ".groups"));
+      fs::remove(folder / config::Job().output / name / io::group_scores_name);
+    }
 
   for (std::size_t s = 0; s < draft.sites.size(); ++s) {
     const auto& site = draft.sites[s];

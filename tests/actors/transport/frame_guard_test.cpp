@@ -73,7 +73,7 @@ BOOST_AUTO_TEST_CASE(the_cap_is_judged_from_the_header_alone) {
 
 BOOST_AUTO_TEST_CASE(each_role_sends_its_own_messages_only) {
   const std::string refused = "a message that its role may not send";
-  for (const auto* type : {"dismissal", "errand", "@exit", "@down", "hello+hello", ""})
+  for (const auto* type : {"dismissal", "request", "@exit", "@down", "hello+hello", ""})
     BOOST_TEST(after_greeting(message_frame(type, "x", 5)) == refused);
   BOOST_TEST(after_greeting(nested_frame(1000, 5)) == refused);
   BOOST_TEST(after_greeting(message_frame("product", "x", 5), io::Role::console) == refused);

@@ -14,14 +14,14 @@ BOOST_AUTO_TEST_CASE(an_older_error_of_the_thread_does_not_end_a_session) {
   const io::Credential authority = io::make_authority();
   const actors::TlsContext context({"", authority.certificate, io::issue(authority, io::Role::client, "north")});
   const auto admission = actors::expect(io::Role::client, "north");
-  const auto deadline = actors::now() + actors::Seconds(20);
+  const auto deadline = now() + Seconds(20);
   const io::Descriptor port = actors::listen_on({});
   Session dialler(context, actors::connect_to({"127.0.0.1", actors::port_of(port)}, deadline), Session::Side::dialler,
                   admission);
   actors::await(port, POLLIN, deadline);
   Session listener(context, io::Descriptor(accept4(port.get(), nullptr, nullptr, SOCK_NONBLOCK)),
                    Session::Side::listener, admission);
-  for (bool listening = true; dialler.advance() != 0 && actors::now() < deadline;)
+  for (bool listening = true; dialler.advance() != 0 && now() < deadline;)
     listening = listening && listener.advance() != 0;
   BOOST_TEST_REQUIRE(dialler.peer().name == "north");
 

@@ -143,7 +143,7 @@ BOOST_AUTO_TEST_CASE(a_share_of_more_than_two_gigabytes_arrives_over_tls) {
   const io::Credential authority = io::make_authority();
   // As in a node, the networks live until the process ends.
   const auto network = [&](io::Role role, const std::string& name) {
-    return new actors::Network({"", authority.certificate, io::issue(authority, role, name)}, actors::Seconds(1));
+    return new actors::Network({"", authority.certificate, io::issue(authority, role, name)}, Seconds(1));
   };
   static auto* server = network(io::Role::server, "server");
   static auto* client = network(io::Role::client, "north");
@@ -152,7 +152,7 @@ BOOST_AUTO_TEST_CASE(a_share_of_more_than_two_gigabytes_arrives_over_tls) {
   auto sender = caf::actor_cast<caf::actor>(server->system().spawn<ShareEnd>(server, PieceTaker(), nullptr));
   const std::uint16_t port =
       server->listen({}, actors::expect(io::Role::client, "north"), [sender](const auto&) { return sender; });
-  const auto found = client->dial({{"127.0.0.1", port}}, io::Role::server, "server", actors::Seconds(30));
+  const auto found = client->dial({{"127.0.0.1", port}}, io::Role::server, "server", Seconds(30));
   const auto receiver = client->system().spawn<ShareEnd>(client, caf::actor_cast<PieceTaker>(found), &received);
 
   auto bytes = received.get_future();

@@ -16,7 +16,7 @@ struct DistanceFiles {
 
   io::SiteDistances read() const {
     const auto cluster = config::parse_cluster(
-        "[completion]\nmethod = 'descent'\nreferences = 'references.csv'\n"
+        "[privacy]\nmin_group = 1\n[completion]\nmethod = 'descent'\nreferences = 'references.csv'\n"
         "[[client]]\nname = 'north'\ndata = 'site.csv'\ndistances = 'own.csv'\n",
         folder / "cluster.toml");
     return {io::SiteData(cluster.clients[0], cluster), cluster.clients[0], cluster};

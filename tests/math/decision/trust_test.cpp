@@ -125,7 +125,7 @@ BOOST_AUTO_TEST_CASE(calibration_recovers_the_curve_behind_many_trials) {
     const float margin = 6 * uniform(random);
     trials.push_back({margin, uniform(random) < truth(margin), 1});
   }
-  const Calibration calibration(trials);
+  const Calibration calibration = calibrate(trials);
   for (const float margin : {0.F, 2.F, 5.F}) BOOST_TEST(std::abs(calibration(margin) - truth(margin)) < 0.02);
 }
 

@@ -1,6 +1,7 @@
 #include <Eigen/Cholesky>
 
 #include "math/training/laprls.hpp"
+#include "math/training/stand_ins.hpp"
 #include "tests/math/training/problems.hpp"
 #include "tests/support/checks.hpp"
 
@@ -145,6 +146,30 @@ BOOST_AUTO_TEST_CASE(the_peers_laprls_solutions_add_up_to_the_direct_pooled_one)
                          0.05 * kernel.llt().solve(MatrixD::Identity(n, n));
   const MatrixD direct = system.llt().solve(MatrixD(targets.cast<double>()));
   BOOST_TEST((machine.outputs(points).cast<double>() - direct).norm() < 1e-2 * direct.norm());
+}
+
+BOOST_AUTO_TEST_CASE(stand_ins_keep_their_means_weight_and_class_and_differ_from_it_as_that_class_does) {
+  // The first class varies along the first axis only, and the second along the second.
+  Random random(1);
+  Examples means{Matrix::Zero(200, 3)};
+  for (Index i = 0; i < 200; ++i) {
+    means.inputs(i, i % 2) = gaussian(1, 1, random)(0);
+    means.inputs(i, 2) = 1;
+    means.targets.push_back(float(i % 2));
+    means.weights.push_back(float(1 + i));
+  }
+  const Examples scattered = scatter_about_means(means, 1);
+  BOOST_TEST_REQUIRE(scattered.inputs.rows() == 200 * stand_ins_per_mean);
+  Index moved = 0;
+  for (Index i = 0; i < scattered.inputs.rows(); ++i) {
+    const Index mean = i / stand_ins_per_mean;
+    BOOST_TEST(scattered.targets[i] == means.targets[mean]);
+    BOOST_TEST(scattered.weights[i] * stand_ins_per_mean == means.weights[mean]);
+    BOOST_TEST(scattered.inputs(i, 1 - mean % 2) == 0);
+    BOOST_TEST(scattered.inputs(i, 2) == 1);
+    moved += scattered.inputs.row(i) != means.inputs.row(mean);
+  }
+  BOOST_TEST(moved > 300);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

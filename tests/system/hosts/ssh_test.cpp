@@ -24,7 +24,8 @@ BOOST_AUTO_TEST_CASE(three_hosts_with_only_their_data_give_the_labels_of_a_local
   Running launcher = hosts.labelmesh({"run", cluster.file()});
   expect_the_local_labels(hosts, launcher);
   BOOST_TEST(contains(launcher.errors(), "site2: wrote"));
-  BOOST_TEST(std::distance(std::filesystem::directory_iterator(hosts.folder_of(0)), {}) == 1);
+  BOOST_TEST(std::distance(std::filesystem::directory_iterator(hosts.folder_of(0)), {}) == 2);
+  BOOST_TEST(exists(hosts.folder_of(0) / "site-groups/site0.groups"));
 }
 
 BOOST_AUTO_TEST_CASE(so_they_do_at_20_ms_delay_and_1_percent_loss) {
@@ -75,7 +76,8 @@ BOOST_AUTO_TEST_CASE(names_and_paths_reach_the_remote_shell_as_text) {
   // The hosts have no folder of this name, so paths start at the login's home.
   const auto file = cluster.folder().write(
       odd + "/" + odd + ".toml",
-      fmt::format("[job]\noutput = '{0}/results'\n[[client]]\nname = '''{1}'''\ndata = '{0}/site0.csv'\n{2}program = "
+      fmt::format("[job]\noutput = '{0}/results'\n[[client]]\nname = '''{1}'''\ndata = '{0}/site0.csv'\ngroups = "
+                  "'{0}/odd.groups'\n{2}program = "
                   "'''{3}'''\n",
                   cluster.folder().path().string(), odd, TestHosts::lines()[0], (hosts.files() / odd).string()));
   Running launcher = hosts.labelmesh({"run", file});
@@ -140,8 +142,8 @@ BOOST_AUTO_TEST_CASE(check_visits_each_host) {
   cluster.configure("", TestHosts::lines());
   Running sound = hosts.labelmesh({"check", cluster.file()});
   BOOST_TEST(sound.wait() == 0, sound.errors());
-  for (const auto* part : {"site2 reaches the server at 10.77.0.1:", "site2 has 399 rows", "10.77.0.12 has labelmesh",
-                           "same site key", "3 classes"})
+  for (const auto* part : {"site2 reaches the server at 10.77.0.1:", "groups of 399 subjects",
+                           "10.77.0.12 has labelmesh", "same site key", "3 classes"})
     BOOST_TEST(contains(sound.output(), part));
 
   const auto older = hosts.files().write("older", "#!/bin/sh\necho '{\"version\": \"0.0.1\", \"time\": 1000}'\n");

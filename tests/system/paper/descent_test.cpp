@@ -8,7 +8,7 @@ namespace {
 constexpr ClusterShape small_shape{.rows = 600};
 
 std::string descent_with(const std::string& lines) {
-  return "[privacy]\nsites_see = 'geometry'\n[completion]\nmethod = 'descent'\nrank = 4\n" + lines;
+  return single_rows + "sites_see = 'geometry'\n[completion]\nmethod = 'descent'\nrank = 4\n" + lines;
 }
 
 std::vector<io::Json> completion_rounds(const TestCluster& cluster) {
@@ -62,9 +62,9 @@ BOOST_AUTO_TEST_CASE(a_fixed_step_that_diverges_fails_and_blames_no_client) {
 
 BOOST_AUTO_TEST_CASE(sites_hold_no_share_of_the_distances_unless_allowed) {
   const TestCluster cluster({.sites = 2, .rows = 300});
-  cluster.configure("[completion]\nmethod = 'descent'");
+  cluster.configure(single_rows + "[completion]\nmethod = 'descent'");
   BOOST_TEST(contains(cluster.run().errors, "sites_see"));
-  cluster.configure("[completion]\nmethod = 'descent'\n[[client]]\nname = 'worker'");
+  cluster.configure(single_rows + "[completion]\nmethod = 'descent'\n[[client]]\nname = 'worker'");
   BOOST_TEST_REQUIRE(cluster.run().status == 0);
   BOOST_TEST_REQUIRE(!completion_rounds(cluster).empty());
   for (const auto& share : cluster.events("share"))

@@ -16,7 +16,7 @@ struct StringsExample {
   }
 
   void use_descent() const {
-    for (const std::string line : {"method", "[privacy]", "sites_see"}) edit("cluster.toml", "# " + line, line);
+    for (const std::string line : {"method", "sites_see"}) edit("cluster.toml", "# " + line, line);
   }
 
   Finished run() const { return run_labelmesh({"run", folder / "cluster.toml"}); }

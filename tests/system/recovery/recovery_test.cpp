@@ -74,6 +74,7 @@ BOOST_AUTO_TEST_CASE(a_restarted_client_gets_its_share_again_and_works) {
 }
 
 BOOST_AUTO_TEST_CASE(the_job_goes_on_over_the_survivors_and_then_on_the_server_alone) {
+  expected = cluster.undisturbed_labels("[privacy]\nsites_see = 'nothing'");
   cluster.configure(slow +
                     "[privacy]\nsites_see = 'nothing'\n[supervision]\nmax_restarts = 0\n"
                     "[[client]]\nname = 'w0'\n[[client]]\nname = 'w1'\ndelay = '1h'\n[[client]]\nname = 'w2'");
@@ -154,8 +155,29 @@ BOOST_AUTO_TEST_CASE(a_crashed_or_stalled_server_resumes_to_the_same_labels) {
     BOOST_TEST_REQUIRE(eventually([&] { return exists(cluster.folder() / "out/.checkpoints/solver"); }));
     signal_node(cluster, "server", signal);
     expect_the_undisturbed_labels(launcher);
-    BOOST_TEST(cluster.summary()["resumed"] == (io::Json{"completion", "graph", "solver"}));
+    BOOST_TEST(cluster.summary()["resumed"] == (io::Json{"agreement", "completion", "graph", "solver"}));
     BOOST_TEST(!exists(cluster.folder() / "out/.checkpoints"));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(the_encoder_the_decoder_or_the_server_actor_may_crash_in_mid_propagation) {
+  for (const std::string actor : {"encoder", "decoder", "server"}) {
+    remove_all(cluster.folder() / "out");
+    // Each round waits for site0, so the job stays in propagation until that is let go.
+    cluster.configure("[coding]\nk = 3", {"delay = '1s'"});
+    Running launcher = run();
+    const auto tell = [&](const std::string& command) {
+      return run_labelmesh({"monitor", cluster.file(), "-c", command});
+    };
+    BOOST_TEST_REQUIRE(cluster.await("round"));
+    tell("crash server/" + actor);
+    BOOST_TEST_REQUIRE(cluster.await("actor", {{"actor", actor}, {"restarts", 1}}));
+    const auto rounds_before = cluster.events("round").size();
+    tell("slow site0 0s");
+    expect_the_undisturbed_labels(launcher);
+    BOOST_TEST(cluster.events("round").size() > rounds_before, actor);
+    BOOST_TEST(cluster.summary()["restarts"] == 1, actor);
+    BOOST_TEST(cluster.summary().contains("resumed") == (actor == "server"), actor);
   }
 }
 
@@ -172,7 +194,7 @@ BOOST_AUTO_TEST_CASE(a_server_killed_for_good_leaves_no_process_and_resumes_unle
     BOOST_TEST(cluster.leaves_no_process());
 
     cluster.configure(change == "setting" ? "[graph]\nneighbours = 11" : "");
-    if (change == "data") cluster.folder().write("site2.csv", rows + "new,,1,2,3,4,5,6,7,8\n");
+    if (change == "data") cluster.folder().write("site2.csv", rows.substr(0, rows.rfind('\n', rows.size() - 2) + 1));
     BOOST_TEST_REQUIRE(cluster.run().status == 0);
     BOOST_TEST(cluster.summary().contains("resumed") == (change == "nothing"), change);
   }

@@ -26,7 +26,7 @@ BOOST_AUTO_TEST_CASE(a_run_leaves_a_whole_report_without_ids_and_a_failed_run_le
   const std::string page = cluster.folder().read("out/report.html");
   BOOST_TEST(page.ends_with("</html>\n"));
   for (const char* part :
-       {"1,985 rows labelled at 5 sites, from 15 given labels", "The rows, by label", "By class", "By site",
+       {"About 1,985 rows labelled at 5 sites, from 15 given labels", "The groups, by label", "By class", "By site",
         "Confidence", "Unreached rows", "Total time", "Restarts", "Time by stage", "The residual of propagation",
         "fit to the replies", "Timeline", "coding avoided", "graph.neighbours", "ended by 4 of 5 replies"})
     BOOST_TEST(page.find(part) != std::string::npos, part);
@@ -61,7 +61,7 @@ name = "<img src=x>\"'\u009b2J")");
 BOOST_AUTO_TEST_CASE(a_regression_is_reported_by_value) {
   const TestCluster cluster({.sites = 2, .rows = 300});
   replace_in_sites(cluster, 2, R"(,c(\d),)", ",1$1,");
-  cluster.configure("[job]\ntask = 'regression'");
+  cluster.configure(single_rows + "[job]\ntask = 'regression'");
   BOOST_TEST_REQUIRE(cluster.run().status == 0);
   const std::string page = cluster.folder().read("out/report.html");
   BOOST_TEST(page.find("By value") != std::string::npos);

@@ -6,19 +6,19 @@
 namespace labelmesh::test {
 BOOST_AUTO_TEST_SUITE(answers)
 
-/// Points on a line, dealt out in turn to two sites, and what a run makes of them.
+/// Points on a line, dealt out in turn to two sites, and what a run makes of them. Most cases are too fine for groups.
 class Line {
  public:
   Line(const std::vector<double>& points, const std::map<std::size_t, std::string>& given,
-       const std::string& tables = "") {
+       const std::string& tables = "", const std::string& privacy = single_rows) {
     std::array<std::string, 2> files{"x,label\n", "x,label\n"};
     for (std::size_t i = 0; i < points.size(); ++i)
       files[i % 2] += fmt::format("{},{}\n", points[i], given.contains(i) ? given.at(i) : "");
     folder_.write("a.csv", files[0]);
     folder_.write("b.csv", files[1]);
     finished = run_labelmesh(
-        {"run",
-         folder_.write("c.toml", "client = [{name = 'a', data = 'a.csv'}, {name = 'b', data = 'b.csv'}]\n" + tables)});
+        {"run", folder_.write("c.toml", "client = [{name = 'a', data = 'a.csv'}, {name = 'b', data = 'b.csv'}]\n" +
+                                            privacy + tables)});
     std::array<std::istringstream, 2> results{std::istringstream(folder_.read("out/a/labels.csv")),
                                               std::istringstream(folder_.read("out/b/labels.csv"))};
     std::array<std::string, 4> cells;
@@ -79,8 +79,8 @@ BOOST_AUTO_TEST_CASE(a_long_path_is_cut_in_the_middle_or_the_run_says_that_round
 BOOST_AUTO_TEST_CASE(every_method_graph_and_unit_gives_the_obvious_answer) {
   for (const auto* method : {"harmonic", "spreading", "poisson"})
     for (const auto& [kind, unit] : {std::pair{"knn", 1e-6}, {"knn", 1e6}, {"dense", 1e-6}, {"dense", 1e6}}) {
-      const auto tables = fmt::format(
-          "[graph]\nkind = '{}'\n[propagation]\nmethod = '{}'\n[privacy]\nsites_see = 'geometry'", kind, method);
+      const auto tables =
+          fmt::format("sites_see = 'geometry'\n[graph]\nkind = '{}'\n[propagation]\nmethod = '{}'", kind, method);
       BOOST_TEST(Line(evenly(30, unit), {{2, "A"}, {27, "B"}}, tables).labels == halves(30), tables);
     }
 }
@@ -110,6 +110,44 @@ BOOST_AUTO_TEST_CASE(regression_interpolates_between_the_given_values) {
   const Line line(evenly(101), {{0, "5000000"}, {100, "5000100"}},
                   "[job]\ntask = 'regression'\n[graph]\nneighbours = 2");
   for (const int row : {25, 50, 75}) BOOST_TEST(std::abs(std::stod(line.labels.at(row)) - (5e6 + row)) < 1);
+}
+
+BOOST_AUTO_TEST_CASE(by_default_every_method_and_graph_cuts_a_path_near_its_middle) {
+  for (const auto* method : {"harmonic", "spreading", "poisson"})
+    for (const auto* kind : {"knn", "dense"}) {
+      const auto tables = fmt::format("[graph]\nkind = '{}'\n[propagation]\nmethod = '{}'", kind, method);
+      const Texts labels = Line(evenly(600), {{0, "A"}, {599, "B"}}, tables, "").labels;
+      BOOST_TEST_REQUIRE(labels.size() == 600U, tables);
+      BOOST_TEST(std::ranges::is_sorted(labels), tables);
+      BOOST_TEST(std::abs(std::ranges::count(labels, "A") - 300) <= 30, tables);
+    }
+}
+
+BOOST_AUTO_TEST_CASE(by_default_a_cluster_that_no_label_reaches_is_said_to_be_so) {
+  std::vector<double> points = evenly(4000);
+  for (std::size_t i = 2000; i < 4000; ++i) points[i] += 4000;
+  const Line line(points, {{0, "A"}, {1999, "B"}}, "[graph]\nneighbours = 3", "");
+  BOOST_TEST(std::ranges::count(line.sources, "unreached") == 2000);
+  BOOST_TEST(contains(line.finished.output, "unreached  about 2,000 rows"));
+}
+
+BOOST_AUTO_TEST_CASE(by_default_regression_follows_the_targets_and_leaves_out_bins_that_are_too_coarse) {
+  const std::string regression = "[job]\ntask = 'regression'";
+  std::map<std::size_t, std::string> given{{501, "5000501"}};
+  BOOST_TEST(contains(Line(evenly(1001), given, regression, "").finished.errors, "label at least 3 subjects"));
+  for (std::size_t row = 0; row <= 1000; row += 50) given[row] = std::to_string(5'000'000 + row);
+  const Line line(evenly(1001), given, regression, "");
+  for (const int row : {225, 475, 526, 775}) BOOST_TEST(std::abs(std::stod(line.labels.at(row)) - (5e6 + row)) < 70);
+  BOOST_TEST(contains(line.summary()["notes"].dump(), "b has too few"));
+}
+
+BOOST_AUTO_TEST_CASE(by_default_the_estimate_counts_every_label_of_a_group) {
+  // One label in five is the other class. A group's commonest class is far more often right.
+  std::map<std::size_t, std::string> given;
+  for (std::size_t row = 1; row < 2000; ++row) given[row] = (row < 1000) == (row * 7 % 5 != 0) ? "A" : "B";
+  const io::Json estimate = Line(evenly(2000), given, "", "").summary()["estimate"];
+  BOOST_TEST(std::abs(estimate["accuracy"].get<double>() - 0.8) < 0.04);
+  BOOST_TEST(estimate["held_out"] == 1999);
 }
 
 BOOST_AUTO_TEST_CASE(one_label_a_class_does_not_collapse_on_a_large_graph) {

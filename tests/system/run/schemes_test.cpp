@@ -33,14 +33,23 @@ BOOST_AUTO_TEST_CASE(every_scheme_gives_the_same_labels) {
   for (const auto& [table, n, k] : {std::tuple{"scheme = 'mds'\nk = 2", 5, 2},
                                     {"scheme = 'replication'", 5, 2},
                                     {"scheme = 'uncoded'", 5, 5},
-                                    {"scheme = 'local'", 1, 1},
-                                    {"[privacy]\nsites_see = 'nothing'", 1, 1}}) {
+                                    {"scheme = 'local'", 1, 1}}) {
     cluster.configure(std::string("[coding]\n") + table);
     BOOST_TEST_REQUIRE(cluster.run().status == 0, table);
     BOOST_TEST(cluster.agreement(expected) >= 0.999, table);
     BOOST_TEST(cluster.summary()["coding"]["n"] == n, table);
     BOOST_TEST(cluster.summary()["coding"]["k"] == k, table);
   }
+}
+
+BOOST_AUTO_TEST_CASE(the_server_computes_alone_if_sites_may_see_nothing) {
+  const TestCluster cluster;
+  const auto expected = cluster.undisturbed_labels("[privacy]\nsites_see = 'graph'");
+  cluster.configure("[privacy]\nsites_see = 'nothing'");
+  BOOST_TEST_REQUIRE(cluster.run().status == 0);
+  BOOST_TEST(cluster.agreement(expected) >= 0.999);
+  BOOST_TEST(cluster.accuracy() > 0.95);
+  BOOST_TEST(cluster.summary()["coding"]["n"] == 1);
 }
 
 BOOST_AUTO_TEST_CASE(any_number_of_clients_will_do) {
@@ -70,8 +79,8 @@ BOOST_AUTO_TEST_CASE(workers_hold_the_shares_when_sites_may_see_nothing) {
 
 BOOST_AUTO_TEST_CASE(workers_share_the_neighbour_search_and_find_the_same_graph) {
   const TestCluster cluster({.sites = 2, .rows = 21000, .columns = 4});
-  const auto expected = cluster.undisturbed_labels();
-  cluster.configure("[[client]]\nname = 'w0'\n[[client]]\nname = 'w1'");
+  const auto expected = cluster.undisturbed_labels(single_rows);
+  cluster.configure(single_rows + "[[client]]\nname = 'w0'\n[[client]]\nname = 'w1'");
   BOOST_TEST_REQUIRE(cluster.run().status == 0);
   BOOST_TEST(cluster.agreement(expected) >= 0.999);
   const io::Json tiles = cluster.events("search").at(0)["tiles"];

@@ -24,8 +24,8 @@ BOOST_AUTO_TEST_CASE(propagation_ends_while_a_client_is_stopped) {
 
 BOOST_AUTO_TEST_CASE(the_server_searches_itself_when_its_only_worker_is_stopped) {
   const TestCluster cluster({.sites = 3, .rows = 21000, .columns = 4});
-  const auto expected = cluster.undisturbed_labels();
-  cluster.configure("[[client]]\nname = 'w'\n[supervision]\nheartbeat_timeout = '1h'");
+  const auto expected = cluster.undisturbed_labels(single_rows);
+  cluster.configure(single_rows + "[[client]]\nname = 'w'\n[supervision]\nheartbeat_timeout = '1h'");
   Running run({"labelmesh", "run", cluster.file(), "--paused"});
   BOOST_TEST_REQUIRE(cluster.await("node", {{"name", "w"}, {"state", "ready"}}));
   const pid_t stopped = cluster.pid_of("w");

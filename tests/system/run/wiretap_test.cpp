@@ -5,7 +5,7 @@
 
 #include "actors/transport/gate.hpp"
 #include "io/archive.hpp"
-#include "messages/errands.hpp"
+#include "messages/requests.hpp"
 #include "messages/rounds.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/test_cluster.hpp"
@@ -57,7 +57,7 @@ class Wiretap {
 
   void relay(actors::Session& client, Traffic& kept) const {
     const actors::TlsContext as_client(io::load_kit(cluster_, client.peer().name));
-    const auto server = actors::open_session(as_client, "", server_, anyone, actors::now() + actors::Seconds(60));
+    const auto server = actors::open_session(as_client, "", server_, anyone, now() + Seconds(60));
     std::array<pollfd, 2> watched{{{client.socket().get(), POLLIN}, {server->socket().get(), POLLIN}}};
     while (pass_on(client, *server, kept.up) && pass_on(*server, client, kept.down)) poll(watched.data(), 2, 10);
   }
@@ -99,17 +99,17 @@ bool shows(std::string_view stream, const Matrix& numbers) {
   return false;
 }
 
-BOOST_AUTO_TEST_CASE(no_message_carries_features_or_ids_and_none_to_a_site_carries_coordinates) {
+BOOST_AUTO_TEST_CASE(even_of_single_rows_no_message_carries_features_or_ids_and_none_to_a_site_carries_coordinates) {
   const TestCluster cluster({.sites = 3, .rows = 900});
+  cluster.configure(single_rows);
   const auto settings = config::load_cluster(cluster.file());
   Running server({"labelmesh", "node", cluster.file(), "server"});
   BOOST_TEST_REQUIRE(cluster.await("listening"));
   Wiretap tap(settings, config::parse_address(cluster.events("listening").at(0)["address"].get<std::string>()).value());
 
   // With another output folder, the sites do not find the server's local socket.
-  const std::string apart =
-      cluster.folder().write("apart.toml", cluster.folder().read("cluster.toml") +
-                                               "[job]\noutput = 'apart'\n[privacy]\nkits = 'cluster.kits'");
+  const std::string apart = cluster.folder().write(
+      "apart.toml", cluster.folder().read("cluster.toml") + "kits = 'cluster.kits'\n[job]\noutput = 'apart'");
   std::list<Running> sites;
   for (const auto& name : settings.site_names())
     sites.emplace_back(
@@ -141,9 +141,9 @@ BOOST_AUTO_TEST_CASE(no_message_carries_features_or_ids_and_none_to_a_site_carri
     const auto pieces = messages_in<messages::SharePiece>(bytes.down);
     BOOST_TEST(!pieces.empty());
     for (const auto& each : pieces) BOOST_TEST(std::holds_alternative<math::SparseRows>(each.piece));
-    for (const auto& errand : messages_in<messages::Errand>(bytes.down))
-      if (const auto* delivery = std::get_if<messages::Deliver>(&errand.request))
-        BOOST_TEST(delivery->result.classes.size() == 300U);
+    for (const auto& request : messages_in<messages::Request>(bytes.down))
+      if (const auto* delivery = std::get_if<messages::Deliver>(&request.body))
+        BOOST_TEST(delivery->groups.classes.size() == 300U);
   }
 
   // Nor are the coordinates the features in another order or unit.

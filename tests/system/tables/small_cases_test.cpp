@@ -10,9 +10,10 @@ struct SmallRun {
   Scratch folder;
   Finished run;
 
-  explicit SmallRun(const std::string& table, const std::string& settings = "") {
+  explicit SmallRun(const std::string& table, const std::string& settings = "", int min_group = 1) {
     folder.write("a.csv", table);
-    folder.write("c.toml", settings + "\n[[client]]\nname = 'a'\ndata = 'a.csv'\n");
+    folder.write("c.toml", settings + fmt::format("\n[privacy]\nmin_group = {}", min_group) +
+                               "\n[[client]]\nname = 'a'\ndata = 'a.csv'\n");
     run = run_labelmesh({"run", "c.toml"}, folder.path());
   }
 
@@ -43,17 +44,17 @@ BOOST_AUTO_TEST_CASE(a_label_spreads_from_a_row_that_is_no_ones_nearest) {
 }
 
 BOOST_AUTO_TEST_CASE(rows_in_other_units_get_the_same_labels) {
-  const auto labels_in = [](double unit) {
+  const auto labels_in = [](double unit, int min_group) {
     return SmallRun(table_of("x,y,label", 200,
                              [&](int i) {
                                return fmt::format("{},{},{}", unit * (2 * (i % 2) + std::sin(i * i)),
                                                   unit * 9 * std::cos(i), i < 8 ? std::to_string(i % 2) : "");
-                             }))
+                             }),
+                    "", min_group)
         .column("label");
   };
-  const auto expected = labels_in(1);
-  BOOST_TEST(labels_in(1e6) == expected);
-  BOOST_TEST(labels_in(1e-6) == expected);
+  for (const int min_group : {1, 5})
+    for (const double unit : {1e6, 1e-6}) BOOST_TEST(labels_in(unit, min_group) == labels_in(1, min_group));
 }
 
 BOOST_AUTO_TEST_CASE(copies_of_a_row_that_outnumber_the_neighbours_are_reached_and_get_one_label) {
@@ -63,9 +64,11 @@ BOOST_AUTO_TEST_CASE(copies_of_a_row_that_outnumber_the_neighbours_are_reached_a
 }
 
 BOOST_AUTO_TEST_CASE(labels_come_back_as_typed_even_against_their_neighbours) {
-  const SmallRun run("x,label\n0,-1\n0.1,-1\n0.2,+1\n0.3,-1\n0.4,-1\n0.5,\n9,+1\n9.1,\n9.2,\n",
-                     "[graph]\nneighbours = 2\n");
-  BOOST_TEST(run.column("label") == "-1|-1|+1|-1|-1|-1|+1|+1|+1|");
+  for (const int min_group : {1, 5}) {
+    const SmallRun run("x,label\n0,-1\n0.1,-1\n0.2,+1\n0.3,-1\n0.4,-1\n0.5,\n9,+1\n9.1,\n9.2,\n",
+                       "[graph]\nneighbours = 2\n", min_group);
+    BOOST_TEST(run.column("label") == "-1|-1|+1|-1|-1|-1|+1|+1|+1|");
+  }
 }
 
 BOOST_AUTO_TEST_CASE(a_long_path_is_cut_in_the_middle_or_the_run_says_that_its_rounds_ran_out) {

@@ -69,7 +69,8 @@ BOOST_AUTO_TEST_CASE(every_model_and_algorithm_learns_the_classes) {
         "regulariser = 'l1'\nlambda = 0.3\ntopology = 'random'\nlink_loss = 0.3", "model = 'laprls'",
         "model = 'laprls'\n[completion]\nrank = 7"})
     BOOST_TEST_CONTEXT(keys) {
-      cluster.configure(fmt::format("[privacy]\nsites_see = 'geometry'\n[train]\n{}", keys));
+      const bool needs_rows = std::string_view(keys).starts_with("model = 'laprls'");
+      cluster.configure(fmt::format("{}[train]\n{}", needs_rows ? single_rows + "sites_see = 'geometry'\n" : "", keys));
       const auto result = train(cluster);
       BOOST_TEST(result.status == 0, result.errors);
       BOOST_TEST(model_accuracy(cluster) > 0.9);
@@ -88,7 +89,8 @@ BOOST_AUTO_TEST_CASE(a_linear_regression_on_text_and_numbers_gives_the_exact_val
     cluster.folder().write(fmt::format("site{}.csv", site), table);
   }
   cluster.configure(
-      "[job]\ntask = 'regression'\n[train]\nhidden = []\nlambda = 1e-4\ntopology = [['site0', 'site2'], ['site2', "
+      "[privacy]\ngradients = 'rows'\n[job]\ntask = 'regression'\n[train]\nhidden = []\nlambda = 1e-4\ntopology = "
+      "[['site0', 'site2'], ['site2', "
       "'site1']]");
   const auto result = train(cluster);
   BOOST_REQUIRE_MESSAGE(result.status == 0, result.errors);
@@ -163,7 +165,8 @@ BOOST_AUTO_TEST_CASE(what_cannot_be_trained_is_refused_with_the_cause) {
   for (const auto& [keys, cause] : std::vector<std::pair<std::string, std::string>>{
            {"topology = [['site0', 'site2'], ['site1', 'site3']]", "[site0, site2] and [site1, site3]"},
            {"topology = [['site0', 'site9']]", "\"site9\", which is not a client with data"},
-           {"model = 'laprls'", "sites_see = \"geometry\""},
+           {"model = 'laprls'", "min_group = 1"},
+           {"model = 'laprls'\n[privacy]\nmin_group = 1", "sites_see = \"geometry\""},
            {"labels = 'propagated'", "start with labelmesh run"},
            {"test = 'absent.csv'", "absent.csv"}}) {
     cluster.configure("[train]\n" + keys);

@@ -9,9 +9,11 @@ BOOST_AUTO_TEST_CASE(a_sound_cluster_passes_and_nothing_is_written) {
   const TestCluster cluster({.sites = 2, .rows = 600});
   const Finished finished = run_labelmesh({"check", cluster.file()});
   BOOST_TEST(finished.status == 0, finished.errors);
-  for (const auto* part : {"site1 has 300 rows", "8 features and 3 classes", "the server needs about", "no kits yet"})
+  for (const auto* part :
+       {"groups of 300 subjects", "8 features and 3 classes", "the server needs about", "no kits yet"})
     BOOST_TEST(contains(finished.output, part));
-  BOOST_TEST((!exists(cluster.folder() / "out") && !exists(cluster.folder() / "cluster.kits")));
+  BOOST_TEST((!exists(cluster.folder() / "out") && !exists(cluster.folder() / "cluster.kits") &&
+              !exists(cluster.folder() / "site-groups")));
   cluster.configure("[server]\naddress = '127.0.0.2:4710'");
   BOOST_TEST(
       contains(run_labelmesh({"node", cluster.file(), "site0"}).errors, "run `labelmesh provision " + cluster.file()));
@@ -35,7 +37,7 @@ BOOST_AUTO_TEST_CASE(all_problems_are_found_at_once_each_with_its_remedy) {
 #ifndef __SANITIZE_ADDRESS__  // which reserves more address space than any cap allows
 BOOST_AUTO_TEST_CASE(a_job_too_large_for_a_memory_cap_is_found) {
   const TestCluster cluster({.sites = 2, .rows = 40'000, .columns = 2});
-  cluster.configure("[graph]\nkind = 'dense'\n[coding]\nscheme = 'local'");
+  cluster.configure(single_rows + "[graph]\nkind = 'dense'\n[coding]\nscheme = 'local'");
   Running limited({"prlimit", "--as=4000000000", LABELMESH_PROGRAM, "check", cluster.file()});
   BOOST_TEST(limited.wait() == 2);
   BOOST_TEST(contains(limited.errors(), "GB of memory"));
@@ -44,7 +46,7 @@ BOOST_AUTO_TEST_CASE(a_job_too_large_for_a_memory_cap_is_found) {
 
 BOOST_AUTO_TEST_CASE(unlike_columns_are_found) {
   const TestCluster cluster({.sites = 2, .columns = 2});
-  cluster.folder().write("site1.csv", "id,label,x0,other\n1,,1,2\n2,,2,5\n");
+  cluster.folder().write("site1.csv", "id,label,x0,other\n1,,1,2\n2,,2,5\n3,,2,2\n4,,1,5\n5,,3,3\n");
   BOOST_TEST(contains(run_labelmesh({"check", cluster.file()}).errors, "x1"));
 }
 

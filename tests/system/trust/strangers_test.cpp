@@ -9,7 +9,7 @@
 
 namespace labelmesh::test {
 
-actors::Time in_a_while() { return actors::now() + actors::Seconds(20); }
+Time in_a_while() { return now() + Seconds(20); }
 
 /// Sends bytes to the test's own server without TLS. Returns whether it hangs up.
 bool hangs_up_on_plain(const config::Address& server, const std::string& bytes) {

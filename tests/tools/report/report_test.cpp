@@ -2,8 +2,8 @@
 
 #include <numeric>
 
-#include "actors/job/job.hpp"
 #include "math/random.hpp"
+#include "pipeline/job.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/tools/console/story.hpp"
 
@@ -11,22 +11,23 @@ namespace labelmesh::test {
 namespace {
 
 /// Row i has the class i mod `classes`, which shows in its first two coordinates. The first row's label is given.
-actors::Outcome outcome_of(Index rows, Index rank, int classes) {
+pipeline::Outcome outcome_of(Index rows, Index rank, int classes) {
   math::Random random(1);
-  actors::Completion completion{math::gaussian(rows, rank, random), {{.rows = {0}, .site_rows = rows}}};
-  actors::Neighbourhood graph{std::vector<RowId>(rows)};
+  pipeline::Completion completion{math::gaussian(rows, rank, random), {{.rows = {0}, .site_rows = rows}}};
+  pipeline::Neighbourhood graph{std::vector<RowId>(rows)};
   std::iota(graph.node_of_row.begin(), graph.node_of_row.end(), 0);
-  actors::Labelling labelling;
+  pipeline::Labelling labelling;
   for (Index row = 0; row < rows; ++row) {
     if (row % classes > 0) completion.points(row, row % classes % 2) += 30;
     labelling.decision.classes.push_back(int(row % classes));
     labelling.decision.confidence.push_back(row % classes == 0 ? 0.25F : 1);
   }
-  return {std::make_shared<actors::Completion>(std::move(completion)),
+  return {std::make_shared<pipeline::Completion>(std::move(completion)),
           {std::vector<std::string>(classes)},
           {},
-          std::make_shared<actors::Neighbourhood>(std::move(graph)),
-          std::move(labelling)};
+          std::make_shared<pipeline::Neighbourhood>(std::move(graph)),
+          std::move(labelling),
+          {{.of_rows = true}}};
 }
 
 }  // namespace

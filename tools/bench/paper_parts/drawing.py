@@ -19,7 +19,8 @@ METHODS = {
     "unanchored": "descent, rank 50, no anchors",
     "alone": "sites alone (LSSL)",
     "laprls": "D-LapRLS (PSSL)",
-    "defaults": "our defaults",
+    "rows": "ours, min_group = 1",
+    "defaults": "our defaults: means of five",
 }
 PRINTED = {
     "mnist01-pooled": 95.99,
@@ -54,7 +55,7 @@ def table2(results: Results) -> str:
 
 def table3(results: Results) -> str:
     rows = []
-    for method in ("pooled", "alone", "laprls", "descent50", "defaults"):
+    for method in ("pooled", "alone", "laprls", "descent50", "rows", "defaults"):
         if (name := f"mnist01-{method}") in results:
             sizes = [cell(results, name, key, 1e-6, 0) for key in ("site_bytes", "centre_bytes", "traffic")]
             rows.append([METHODS[method], *sizes, cell(results, name, "seconds"), cell(results, name, "cpu_seconds")])

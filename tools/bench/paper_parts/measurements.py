@@ -12,10 +12,11 @@ from functools import partial
 
 import numpy as np
 from datasets import HIDDEN, deal, keep_labels
+from trial import SINGLE_ROWS
 
-from paper_parts.runs import Bench, Result, measured
+from paper_parts.runs import PAPER_PRIVACY, Bench, Result, measured
 
-DENSE = '[graph]\nkind = "dense"\n[privacy]\nsites_see = "geometry"\n'
+DENSE = '[graph]\nkind = "dense"\n'
 SCHEMES = {"uncoded": 5, "replication": 2, "mds": 4}  # with their k
 CHANCES = (0, 0.04, 0.1, 0.2)
 DELAYS = (0.01, 0.1, 0.3)
@@ -27,8 +28,9 @@ def descent(rank: int, lines: str = "") -> str:
     return f'{DENSE}[coding]\nk = 4\n[completion]\nmethod = "descent"\nrank = {rank}\n{lines}\n'
 
 
-def labelling(name: str, tables: str, one_labelled: bool, bench: Bench) -> Result:
+def labelling(name: str, tables: str, one_labelled: bool, bench: Bench, privacy: str = PAPER_PRIVACY) -> Result:
     trial = bench.trial(name, one_labelled)
+    trial.privacy = privacy
     trial.configure(tables)
     cost, _ = measured(trial, ["run", trial.file])
     summary = trial.summary()
@@ -54,7 +56,7 @@ def baseline(name: str, kind: str, one_labelled: bool, bench: Bench) -> Result:
 
 def laprls(name: str, bench: Bench) -> Result:
     trial = bench.trial(name)
-    trial.configure('[train]\nmodel = "laprls"\n[completion]\nrank = 50\n[privacy]\nsites_see = "geometry"\n')
+    trial.configure('[train]\nmodel = "laprls"\n[completion]\nrank = 50\n')
     cost, _ = measured(trial, ["train", trial.file])
     hidden = trial.given == HIDDEN
     np.save(trial.folder / "hidden.npy", trial.rows[hidden])
@@ -118,7 +120,8 @@ def all_parts() -> dict[str, Callable[[Bench], Result]]:
     for name in ("mnist01", "cifar01"):
         for suffix, one in (("", False), ("-one", True)):
             parts[f"{name}-descent50{suffix}"] = partial(labelling, name, descent(50), one)
-            parts[f"{name}-defaults{suffix}"] = partial(labelling, name, "", one)
+            parts[f"{name}-defaults{suffix}"] = partial(labelling, name, "", one, privacy="")
+            parts[f"{name}-rows{suffix}"] = partial(labelling, name, "", one, privacy=SINGLE_ROWS)
             parts[f"{name}-alone{suffix}"] = partial(baseline, name, "alone", one)
             if name == "mnist01":
                 parts[f"{name}-unanchored{suffix}"] = partial(labelling, name, descent(50, "anchors = false"), one)

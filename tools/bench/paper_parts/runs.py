@@ -13,9 +13,10 @@ from typing import Any
 
 import datasets
 import numpy as np
-from trial import Trial
+from trial import SINGLE_ROWS, Trial
 
 Result = dict[str, Any]
+PAPER_PRIVACY = f'{SINGLE_ROWS}\nsites_see = "geometry"'
 LABELS_A_CLASS = {"mnist01": 100, "cifar01": 200}
 
 
@@ -29,7 +30,7 @@ class Bench:
     def lay_out(self, rows: np.ndarray, truth: np.ndarray, given: np.ndarray, site: np.ndarray) -> Trial:
         """Replaces the last trial by one that labelmesh score can read."""
         shutil.rmtree(self.scratch / "trial", ignore_errors=True)
-        trial = Trial(self.program, self.scratch / "trial", rows, truth, given, site)
+        trial = Trial(self.program, self.scratch / "trial", rows, truth, given, site, PAPER_PRIVACY)
         (trial.folder / "truth").mkdir()
         for s, name in enumerate(trial.names):
             np.savetxt(trial.folder / "truth" / f"{name}.csv", truth[site == s], "%d", header="label", comments="")

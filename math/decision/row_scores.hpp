@@ -1,0 +1,36 @@
+#pragma once
+
+#include "math/decision/decision.hpp"
+#include "math/graph/point_index.hpp"
+
+namespace labelmesh::math {
+
+/// The neighbour graph of a site's own rows, over which the scores of groups are carried to the rows.
+class RowGraph {
+ public:
+  RowGraph(const Matrix& points, Index neighbours);
+
+  /// Equal rows are one node.
+  const std::vector<RowId>& node_of_row() const { return index_.node_of_row; }
+
+  /// A row of scores for each node. It starts as the weighted mean of the `mean_scores` of its nearest `means`,
+  /// among which the site's own labels count too, and then moves towards its neighbours' in a few steps, in which the
+  /// site's own labels hold their nodes fast. The scores have as many columns as the given values; they are all 0 for a
+  /// node that nothing reaches.
+  Matrix scores(const Cells& means, const SparseMatrix& mean_scores, const Given& given) const;
+
+  /// Each node's class and confidence, from votes that are carried in that way and weighted by the classes' densities.
+  /// `calibration` is that of the means' votes.
+  Decision decide(const Cells& means, const SparseMatrix& mean_votes, const Given& given,
+                  Calibration calibration) const;
+
+ private:
+  /// Its columns are the means, and then the given nodes.
+  SparseMatrix walk_to_means(const Cells& means, const Given& given) const;
+  Matrix smoothed(const Matrix& start, const Given& given) const;
+
+  PointIndex index_;
+  SparseMatrix walk_;  ///< each row sums to 1
+};
+
+}  // namespace labelmesh::math

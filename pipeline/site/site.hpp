@@ -1,0 +1,40 @@
+#pragma once
+
+#include "io/distances/distance_files.hpp"
+#include "pipeline/site/contributor.hpp"
+#include "pipeline/site/row_labeller.hpp"
+
+namespace labelmesh::pipeline {
+
+/// A site's side of a job. Its Contributor has the release and answers the server. Its RowLabeller has the rows, and
+/// answers with nothing but rounded counts.
+class Site {
+ public:
+  /// Reads the site's files, makes its release, and checks that its results can be written. Throws an InputError.
+  Site(const config::Cluster& cluster, const config::Client& client, io::SiteKey key);
+  Site(const Site&) = delete;
+  Site& operator=(const Site&) = delete;
+
+  std::uint64_t fingerprint() const { return contributor_.fingerprint(); }
+
+  auto answer(const messages::Contribute& request) { return contributor_.answer(request); }
+  auto answer(const messages::Conclude& request) { return contributor_.answer(request); }
+  auto answer(const messages::MeasureRanks& request) { return contributor_.answer(request); }
+  messages::Positions answer(const messages::Locate& request);
+  messages::ResultCounts answer(const messages::Deliver& request);
+
+  /// Does now what delivery would have to do first, while the server is busy with the graph.
+  void work_ahead() noexcept;
+
+ private:
+  io::SiteData data_;
+  std::unique_ptr<io::SiteDistances> distances_;  ///< if that is what its rows hold
+  io::SiteRelease made_;
+  Contributor contributor_;
+  RowLabeller labeller_;
+};
+
+/// Has `site`, which is null on a worker, answer a request. Errors become a Failure.
+messages::Reply run_request(Site* site, const messages::Request& request);
+
+}  // namespace labelmesh::pipeline

@@ -1,0 +1,197 @@
+#include "pipeline/training/trainee.hpp"
+
+#include <fmt/format.h>
+
+#include "pipeline/training/setup.hpp"
+
+/// Messages, and the agreement before training. The phases are in trainee_phases.cpp.
+namespace labelmesh::pipeline {
+namespace {
+
+/// Adds the mask that grows from a seed, or with `sign` -1 takes it away.
+void add_mask(MaskedTotals& totals, const messages::MaskSeed& seed, int sign) {
+  const auto mask = io::secret_words(io::pack(seed), totals.columns.words.size() + totals.targets.words.size());
+  auto next = mask.begin();
+  for (auto* sum : {&totals.columns, &totals.targets})
+    for (auto& word : sum->words) word += sign * *next++;
+}
+
+}  // namespace
+
+Trainee::Trainee(const config::Cluster& cluster, std::string name, const io::Kit& kit)
+    : cluster_(cluster),
+      name_(std::move(name)),
+      kit_(kit),
+      self_(peer_number(cluster, name_)),
+      topology_(training_topology(cluster)),
+      flood_(topology_.peers()) {}
+
+void Trainee::connect(int neighbour) {
+  connected_.insert(neighbour);
+  for (const auto& entry : flood_.notes()) output_.letters.emplace_back(neighbour, entry.second);
+  if (identity_ != 0) output_.letters.emplace_back(neighbour, seed_for(neighbour));
+  for (auto& stage : stages_)
+    if (stage.peer) stage.peer->connect(neighbour);
+}
+
+void Trainee::disconnect(int neighbour) {
+  connected_.erase(neighbour);
+  std::erase_if(early_, [&](const auto& entry) { return entry.first.second == neighbour; });
+  for (auto& stage : stages_)
+    if (stage.peer) stage.peer->disconnect(neighbour);
+}
+
+void Trainee::receive(int neighbour, Message message, double now) {
+  if (const auto* note = std::get_if<messages::Note>(&message)) {
+    if (flood_.add(*note)) pass_on(*note, neighbour);
+  } else if (const auto* seed = std::get_if<messages::MaskSeed>(&message)) {
+    seeds_[neighbour] = *seed;
+  } else {
+    auto& [phase, share] = std::get<messages::TrainingShare>(message);
+    if (phase >= 0 && phase < std::ssize(stages_) && stages_[phase].peer)
+      stages_[phase].peer->receive(neighbour, std::move(share), now);
+    else if (share.weights.size() > 0)
+      early_[{phase, neighbour}] = std::move(share);
+  }
+}
+
+void Trainee::publish(int topic, io::Bytes content) {
+  topic_ = topic;
+  waiting_since_ = NAN;
+  const messages::Note note{topic, self_, std::move(content)};
+  if (flood_.add(note)) pass_on(note, self_);
+}
+
+void Trainee::pass_on(const messages::Note& note, int except) {
+  for (const int neighbour : connected_)
+    if (neighbour != except) output_.letters.emplace_back(neighbour, note);
+}
+
+std::vector<std::string> Trainee::names_of(const std::vector<int>& peers) const {
+  const auto all = cluster_.site_names();
+  std::vector<std::string> names(peers.size());
+  std::ranges::transform(peers, names.begin(), [&](int peer) { return all[peer]; });
+  return names;
+}
+
+bool Trainee::advance(double now) {
+  const auto fail = [&](int exit_status, const char* status, const std::string& reason) {
+    output_.outcome = {exit_status, status, reason};
+    return ended_ = true;
+  };
+  try {
+    return work(now);
+  } catch (const InputError& error) {
+    return fail(2, "bad input", error.what());
+  } catch (const std::bad_alloc&) {
+    return fail(1, "failed", name_ + " has run out of memory; give its host more");
+  } catch (const std::exception& error) {
+    return fail(1, "failed", error.what());
+  }
+}
+
+bool Trainee::work(double now) {
+  // A phase that has ended still answers a neighbour that comes late.
+  bool moved = false;
+  for (int phase = 0; phase < std::ssize(stages_) && stages_[phase].peer; ++phase) {
+    moved = stages_[phase].peer->advance(now);
+    for (auto& [to, share] : stages_[phase].peer->take_outbox())
+      output_.letters.emplace_back(to, messages::TrainingShare{phase, std::move(share)});
+  }
+  if (ended_) return false;
+  if (!stages_.empty() && stages_.back().peer) {
+    if (moved) after_round(now);
+    return moved;
+  }
+  const auto missing = awaited();
+  if (missing.empty()) return go_on(now), true;
+  if (std::isnan(waiting_since_)) waiting_since_ = now;
+  if (now >= wake_time())
+    throw std::runtime_error(fmt::format("{} has waited {:g} s for {} in vain; check that they run and can be reached",
+                                         name_, cluster_.supervision.patience.count(),
+                                         fmt::join(names_of(missing), ", ")));
+  return false;
+}
+
+double Trainee::wake_time() const {
+  if (ended_) return std::numeric_limits<double>::infinity();
+  if (!stages_.empty() && stages_.back().peer) return stages_.back().peer->wake_time();
+  return waiting_since_ + cluster_.supervision.patience.count();
+}
+
+std::vector<int> Trainee::awaited() const {
+  if (topic_ < 0) return {};
+  if (topic_ != introductions || identity_ == 0) return flood_.missing(topic_);
+  // After a restart the others still have this peer's totals, and a neighbour that is away need not be waited for.
+  std::vector<int> neighbours = topology_.neighbours(self_);
+  std::erase_if(neighbours, [&](int peer) {
+    return seeds_.contains(peer) || flood_.notes().contains({totals, self_});
+  });
+  return neighbours;
+}
+
+void Trainee::go_on(double now) {
+  if (topic_ < 0)
+    publish(introductions, io::pack(training_set_.emplace(cluster_, name_).introduction()));
+  else if (identity_ == 0)
+    meet();
+  else if (topic_ == introductions)
+    publish_totals();
+  else if (topic_ == totals)
+    settle();
+  else if (topic_ == announcements)
+    prepare_phase();
+  else
+    begin_phase(now);
+}
+
+void Trainee::meet() {
+  auto sites = flood_.read<Introduction>(introductions);
+  if (sites[self_].fingerprint != training_set_->introduction().fingerprint)
+    throw InputError("the files of {} have changed during training; start labelmesh train again", name_);
+  const std::uint64_t identity = io::checksum(io::pack(sites)) | 1;
+  training_set_->meet(std::move(sites), self_);
+  identity_ = identity;
+  waiting_since_ = NAN;
+  for (const int neighbour : connected_) output_.letters.emplace_back(neighbour, seed_for(neighbour));
+}
+
+messages::MaskSeed Trainee::seed_for(int neighbour) const {
+  // It is the same after a restart, or the masks would not cancel, and differs for other data.
+  math::Random random =
+      io::random_from(io::as_bytes(fmt::format("{} {} {}", kit_.credential.key, identity_, neighbour)));
+  return {{random(), random(), random(), random()}};
+}
+
+void Trainee::publish_totals() {
+  // Every site has the site key, so its masks hide nothing here. Those shared with one neighbour each do, and cancel.
+  const io::SiteKey key = io::SiteKey::of(cluster_.client(name_), kit_);
+  const TrainingTotals own = training_set_->own_totals();
+  MaskedTotals masked{key.mask(own.columns, io::any_magnitude), key.mask(own.targets, io::any_magnitude)};
+  for (const int neighbour : topology_.neighbours(self_)) {
+    add_mask(masked, seed_for(neighbour), 1);
+    add_mask(masked, seeds_[neighbour], -1);
+  }
+  // Without the same key the sum would be noise, and nothing would tell.
+  publish(totals, key.seal(io::pack(masked)));
+}
+
+void Trainee::settle() {
+  const io::SiteKey key = io::SiteKey::of(cluster_.client(name_), kit_);
+  MaskedTotals sum;
+  for (int peer = 0; peer < topology_.peers(); ++peer) {
+    const auto opened = key.open(flood_.content(totals, peer));
+    if (!opened)
+      throw InputError("{} and {} have different site keys; give all sites the same", name_,
+                       cluster_.site_names()[peer]);
+    const auto part = io::unpack<MaskedTotals>(*opened);
+    sum.columns += part.columns;
+    sum.targets += part.targets;
+  }
+  training_set_->settle({key.unmask(sum.columns), key.unmask(sum.targets)});
+  plan_ =
+      (cluster_.train.model == config::ModelKind::laprls ? laprls_plan : network_plan)(cluster_, *training_set_, self_);
+  publish(announcements, io::pack(plan_->announcement()));
+}
+
+}  // namespace labelmesh::pipeline

@@ -1,0 +1,36 @@
+#include "pipeline/training/training_source.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include "io/release/group_scores.hpp"
+#include "io/release/site_release.hpp"
+
+namespace labelmesh::pipeline {
+
+TrainingSource load_training_source(const config::Cluster& cluster, const config::Client& site) {
+  const auto data = std::make_shared<const io::SiteData>(site, cluster);
+  TrainingSource source;
+  if (cluster.privacy.gradients == config::Gradients::groups && cluster.min_group(site) > 1) {
+    source.release = io::make_release(*data, site, cluster).release;
+  } else {
+    const auto rows = io::release_of_rows(*data, cluster.data, cluster.min_group(site));
+    source.release = {rows.get(), [rows, data](const io::Release*) {}};
+  }
+
+  const auto folder = cluster.job.output / site.name;
+  const bool demanded = cluster.train.labels == config::TrainingLabels::propagated;
+  if (!exists(folder / "labels.csv") && demanded)
+    throw InputError(R"({} is missing; start with labelmesh run, or set train.labels = "given")",
+                     (folder / "labels.csv").string());
+  if (!exists(folder / "labels.csv") || !cluster.train.takes_propagated()) return source;
+  try {
+    source.propagated =
+        source.release->of_rows ? io::read_propagated(folder, *data) : io::read_group_scores(folder, *source.release);
+  } catch (const InputError& error) {
+    if (demanded) throw;
+    spdlog::warn("training on the given labels alone, as {}", error.what());
+  }
+  return source;
+}
+
+}  // namespace labelmesh::pipeline

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "config/cluster.hpp"
+#include "io/model/propagated.hpp"
+#include "io/release/release.hpp"
+
+namespace labelmesh::pipeline {
+
+/// All that a peer may compute on: its release, and what a run found for that release's groups.
+/// Under privacy.gradients = "rows" or min_group = 1, the groups are its rows.
+struct TrainingSource {
+  std::shared_ptr<const io::Release> release;
+  io::Propagated propagated;
+};
+
+/// Reads the site's files, and the labels that a run propagated if training is to use them. Throws an InputError.
+TrainingSource load_training_source(const config::Cluster& cluster, const config::Client& site);
+
+}  // namespace labelmesh::pipeline

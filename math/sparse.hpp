@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "math/types.hpp"
 
 namespace labelmesh::math {
@@ -17,6 +19,12 @@ struct SparseMatrix {
   Index rows() const { return std::ssize(starts) - 1; }
   std::span<const Entry> row(Index i) const { return {entries.data() + starts[i], entries.data() + starts[i + 1]}; }
   std::span<Entry> row(Index i) { return {entries.data() + starts[i], entries.data() + starts[i + 1]}; }
+
+  /// Whether a matrix that came from outside has this shape, and can be read without harm.
+  bool is_sound(Index wanted_rows, Index columns) const {
+    return rows() == wanted_rows && std::ranges::is_sorted(starts) && starts.back() == entries.size() &&
+           std::ranges::all_of(entries, [&](const Entry& entry) { return entry.column < columns; });
+  }
 
   /// Makes a row of the entries appended since the last one.
   void end_row() { starts.push_back(entries.size()); }

@@ -67,15 +67,24 @@ struct HeldLabels {
   }
 };
 
-/// For each class, the number of unlabelled nodes that one of its held-out labels stands for, up to a factor.
-Vector class_weights(const HeldLabels& held, const Matrix& sample_votes) {
-  Vector counts = Vector::Zero(sample_votes.cols());
+/// The number of held-out labels of each class, and at least 1.
+Vector class_counts(const HeldLabels& held, Index classes) {
+  Vector counts = Vector::Zero(classes);
   for (const std::int32_t c : held.classes) ++counts[c];
-  counts = counts.cwiseMax(1);
+  return counts.cwiseMax(1);
+}
+
+Matrix of_given_nodes(const Given& given, const HeldOut& held, const Matrix& found) {
+  Matrix all = Matrix::Constant(given.values.rows(), found.cols(), NAN);
+  all(held.labels, Eigen::all) = found;
+  return all;
+}
+
+Vector class_shares(const Vector& counts, const Matrix& sample_votes) {
   // Squared, since the many slight votes for a rare class would overstate it.
   Vector sizes = counts / counts.sum();
   for (const auto votes : sample_votes.rowwise()) sizes += votes.cwiseAbs2().transpose() / votes.squaredNorm();
-  return sizes.cwiseQuotient(counts);
+  return sizes / sizes.sum();
 }
 
 Decision decide_classes(const Evidence& evidence, const Regions& regions) {
@@ -89,9 +98,12 @@ Decision decide_classes(const Evidence& evidence, const Regions& regions) {
 
   const Matrix held_votes = rule.votes(held.scores);
   const HeldLabels labels(evidence.given, held);
-  const Vector weights = class_weights(labels, rule.votes(sample));
+  const Vector counts = class_counts(labels, held_votes.cols());
+  const Vector shares = class_shares(counts, rule.votes(sample));
+  const Vector weights = shares.cwiseQuotient(counts);
   const std::vector<Trial> trials = trials_of(gather_rows(held_votes, labels.rows), labels.classes, weights);
   Calibration calibration = calibrate(trials);
+  const float held_out_slope = calibration.slope;
   Matrix votes = rule.votes(evidence.scores);
   // Averaging narrows the margins, and the calibration knows them as they were.
   const float margin_before = total_margin(votes, sampled);
@@ -115,11 +127,14 @@ Decision decide_classes(const Evidence& evidence, const Regions& regions) {
   if (2 * held.labels.size() >= evidence.given.nodes.size()) decision.estimate = estimate_accuracy(trials);
   decision.votes = std::move(votes);
   decision.calibration = calibration;
+  decision.shares = shares;
+  decision.held_out = of_given_nodes(evidence.given, held, held_votes);
+  decision.held_out_slope = held_out_slope;
   return decision;
 }
 
-/// A value counts as right within half a standard deviation of the given values. A node's error is taken to be normal,
-/// with a variance halfway between that of all held-out labels and that of the ones nearby.
+/// The variance of a node's error is taken to lie halfway between that of all held-out labels and that of the ones
+/// nearby.
 Decision decide_values(const Evidence& evidence, const Regions& regions) {
   const Matrix& values = evidence.given.values;
   const HeldOut held = hold_out(evidence, regions, scores_around_labels(evidence), 0);
@@ -130,7 +145,9 @@ Decision decide_values(const Evidence& evidence, const Regions& regions) {
     of_labels.insert(of_labels.end(), std::lround(evidence.given.count(held.labels[i])), squared_errors[i]);
   }
   Decision decision{.confidence = std::vector<float>(evidence.scores.rows()),
-                    .estimate = estimate_error(Vector::Map(of_labels.data(), std::ssize(of_labels)))};
+                    .estimate = estimate_error(Vector::Map(of_labels.data(), std::ssize(of_labels))),
+                    .held_out = of_given_nodes(evidence.given, held, held.scores),
+                    .variance = std::vector<float>(evidence.scores.rows(), 1)};
 
   const float variance = (values.array() - values.mean()).square().mean();
   const float overall = decision.estimate.held_out > 0 ? squared_errors.mean() : variance;
@@ -139,7 +156,8 @@ Decision decide_values(const Evidence& evidence, const Regions& regions) {
   const Matrix expected = regions.spread(at_labels);
   for (const RowId node : open_nodes(evidence, regions)) {
     const float error = expected(regions.of(node), 0);
-    decision.confidence[node] = error > 0 && variance > 0 ? std::erf(std::sqrt(variance / error / 8)) : 1;
+    decision.confidence[node] = value_confidence(std::sqrt(error), std::sqrt(variance));
+    if (overall > 0) decision.variance[node] = error / overall;
   }
   for (const RowId node : evidence.given.nodes) decision.confidence[node] = 1;
   return decision;

@@ -50,8 +50,12 @@ struct Decision {
   std::vector<float> worth;           ///< of each node: the higher, the more its label would help; 0 for none
   std::vector<Suspect> suspects;      ///< the most doubtful first
   Estimate estimate;
-  Matrix votes;             ///< of each node for each class; empty for regression
-  Calibration calibration;  ///< of the votes' margins
+  Matrix votes;              ///< of each node for each class; empty for regression
+  Calibration calibration;   ///< of the votes' margins
+  Vector shares;             ///< of the classes among the nodes without a label, as the votes have them
+  Matrix held_out;           ///< for each given node, its votes or its value without its labels; NaN if there are none
+  float held_out_slope = 1;  ///< as `calibration.slope`, for those votes
+  std::vector<float> variance;  ///< regression: of each node's error, relative to that of all nodes
 };
 
 /// Turns scores into labels, and says how far to trust them.

@@ -18,13 +18,6 @@ constexpr int smoothing_steps = 3;
 /// The site's own graph only smooths, so any near rows will do.
 constexpr double smoothing_recall = 0.8;
 
-Matrix all_points(const Cells& cells) {
-  Matrix points(cells.points(), cells.centres.cols());
-  for (Index cell = 0; cell < cells.count(); ++cell)
-    points.middleRows(cells.starts[cell], cells.size(cell)) = cells.targets(cell).points();
-  return points;
-}
-
 Matrix mean_of_scores(const SparseMatrix& walk, const SparseMatrix& scores, const Given& given) {
   Matrix means = Matrix::Zero(walk.rows(), given.values.cols());
   parallel_for(walk.rows(), 8192, [&](Index first, Index count) {
@@ -68,8 +61,17 @@ Calibration matched(Calibration calibration, const Matrix& votes, const SparseMa
 
 }  // namespace
 
+Matrix all_points(const Cells& cells) {
+  Matrix points(cells.points(), cells.centres.cols());
+  for (Index cell = 0; cell < cells.count(); ++cell)
+    points.middleRows(cells.starts[cell], cells.size(cell)) = cells.targets(cell).points();
+  return points;
+}
+
 RowGraph::RowGraph(const Matrix& points, Index neighbours)
-    : index_(points, 1), walk_(walk_to(index_.neighbours(neighbours, smoothing_recall))) {}
+    : index_(points, 1),
+      walk_(walk_to(neighbours > 0 ? index_.neighbours(neighbours, smoothing_recall)
+                                   : Candidates(index_.cells.points(), 0))) {}
 
 SparseMatrix RowGraph::walk_to_means(const Cells& means, const Given& given) const {
   if (means.count() == 0) return walk_to(Candidates(walk_.rows(), 0));
@@ -94,7 +96,7 @@ SparseMatrix RowGraph::walk_to_means(const Cells& means, const Given& given) con
 Matrix RowGraph::smoothed(const Matrix& start, const Given& given) const {
   Matrix scores = start;
   for (int step = 0; step <= smoothing_steps; ++step) {
-    if (step > 0 && walk_.rows() > 1) scores = (start + product(walk_, scores)) / 2;
+    if (step > 0 && !walk_.entries.empty()) scores = (start + product(walk_, scores)) / 2;
     for (Index i = 0; i < given.values.rows(); ++i) scores.row(given.nodes[i]) = given.values.row(i);
   }
   return scores;
@@ -104,24 +106,16 @@ Matrix RowGraph::scores(const Cells& means, const SparseMatrix& mean_scores, con
   return smoothed(mean_of_scores(walk_to_means(means, given), mean_scores, given), given);
 }
 
-Decision RowGraph::decide(const Cells& means, const SparseMatrix& mean_votes, const Given& given,
-                          Calibration calibration) const {
+RowGraph::Votes RowGraph::votes(const Cells& means, const SparseMatrix& mean_votes, const Given& given,
+                                Calibration calibration) const {
   const SparseMatrix to_means = walk_to_means(means, given);
   Matrix votes = mean_of_scores(to_means, mean_votes, given);
   if (means.count() > 0) weigh_by_class_density(all_points(means), mean_votes, all_points(index_.cells), votes);
   votes = smoothed(votes, given);
-  Decision decision{std::vector<std::int32_t>(votes.rows(), -1), std::vector<float>(votes.rows())};
   const Vector totals = votes.rowwise().sum();
   votes.array().colwise() /= totals.array().max(1e-20F);
-  calibration = matched(calibration, votes, to_means, mean_votes);
-  for (Index node = 0; node < votes.rows(); ++node)
-    if (totals[node] > 1e-20F) {
-      const Choice choice = Choice::of(votes, node);
-      decision.classes[node] = choice.best;
-      decision.confidence[node] = calibration(choice.margin);
-    }
-  for (Index i = 0; i < given.values.rows(); ++i) decision.confidence[given.nodes[i]] = given.values.row(i).maxCoeff();
-  return decision;
+  const float slope = matched(calibration, votes, to_means, mean_votes).slope;
+  return {std::move(votes), slope};
 }
 
 }  // namespace labelmesh::math

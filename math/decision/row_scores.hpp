@@ -5,9 +5,13 @@
 
 namespace labelmesh::math {
 
+/// The points of the cells, in their order and as they were rounded.
+Matrix all_points(const Cells& cells);
+
 /// The neighbour graph of a site's own rows, over which the scores of groups are carried to the rows.
 class RowGraph {
  public:
+  /// With no neighbours, each row is scored as if it stood alone.
   RowGraph(const Matrix& points, Index neighbours);
 
   /// Equal rows are one node.
@@ -19,10 +23,13 @@ class RowGraph {
   /// node that nothing reaches.
   Matrix scores(const Cells& means, const SparseMatrix& mean_scores, const Given& given) const;
 
-  /// Each node's class and confidence, from votes that are carried in that way and weighted by the classes' densities.
-  /// `calibration` is that of the means' votes.
-  Decision decide(const Cells& means, const SparseMatrix& mean_votes, const Given& given,
-                  Calibration calibration) const;
+  struct Votes {
+    Matrix of_nodes;
+    float slope;  ///< of their calibration
+  };
+
+  /// Votes that are carried in that way and weighted by the classes' densities. `calibration` is that of the means'.
+  Votes votes(const Cells& means, const SparseMatrix& mean_votes, const Given& given, Calibration calibration) const;
 
  private:
   /// Its columns are the means, and then the given nodes.

@@ -8,7 +8,6 @@ namespace labelmesh::math {
 namespace {
 
 constexpr double normal_95 = 1.96;
-constexpr Index fewest_trials = 5;
 
 /// Held-out scores are approximate, which no number of labels averages away: the standard error that this adds, as a
 /// share of the error that is estimated.
@@ -73,30 +72,43 @@ Calibration calibrate(std::span<const Trial> trials) {
   return {std::max(float(curve[0]), 0.01F), float(curve[1])};
 }
 
+float value_confidence(float error_deviation, float label_deviation) {
+  if (!(error_deviation > 0 && label_deviation > 0)) return 1;
+  return std::erf(label_deviation / error_deviation / std::sqrt(8.F));
+}
+
+Estimate estimate_share(double share, double count) {
+  const double blur = normal_95 * normal_95 * dependence / count;
+  const double centre = (share + blur / 2) / (1 + blur);
+  const double sampling = std::sqrt(blur * share * (1 - share) + blur * blur / 4) / (1 + blur);
+  const double radius = std::hypot(sampling, normal_95 * approximation_error * (1 - share));
+  return {share, std::clamp(centre - radius, 0.0, share), std::clamp(centre + radius, share, 1.0), std::lround(count)};
+}
+
 Estimate estimate_accuracy(std::span<const Trial> trials) {
   if (std::ssize(trials) < fewest_trials) return {};
   const TrialWeights weights = weigh(trials);
   double right = 0;
   for (const Trial& trial : trials) right += trial.right ? trial.weight : 0;
-  const double share = right / weights.total;
-  const double blur = normal_95 * normal_95 * dependence / weights.effective_count;
-  const double centre = (share + blur / 2) / (1 + blur);
-  const double sampling = std::sqrt(blur * share * (1 - share) + blur * blur / 4) / (1 + blur);
-  const double radius = std::hypot(sampling, normal_95 * approximation_error * (1 - share));
-  return {share, std::clamp(centre - radius, 0.0, share), std::clamp(centre + radius, share, 1.0), std::ssize(trials)};
+  Estimate estimate = estimate_share(right / weights.total, weights.effective_count);
+  estimate.held_out = std::ssize(trials);
+  return estimate;
+}
+
+Estimate estimate_error(double mean_square, double kurtosis, double count) {
+  // A few errors understate their own spread, so it is taken to be at least that of normal ones.
+  const double spread = std::max(kurtosis - 1, 2.0);
+  const double factor =
+      std::exp(normal_95 * std::hypot(std::sqrt(spread * dependence / count) / 2, approximation_error));
+  const double root = std::sqrt(mean_square);
+  return {root, root / factor, root * factor, std::lround(count)};
 }
 
 Estimate estimate_error(const Vector& squared_errors) {
-  const Index count = squared_errors.size();
-  if (count < fewest_trials) return {};
+  if (squared_errors.size() < fewest_trials) return {};
   const Eigen::ArrayXd squares = squared_errors.cast<double>();
   const double mean = squares.mean();
-  if (mean == 0) return {0, 0, 0, count};
-  // A few errors understate their own spread, so it is taken to be at least that of normal ones.
-  const double spread = std::max((squares / mean - 1).square().mean(), 2.0);
-  const double factor =
-      std::exp(normal_95 * std::hypot(std::sqrt(spread * dependence / double(count)) / 2, approximation_error));
-  return {std::sqrt(mean), std::sqrt(mean) / factor, std::sqrt(mean) * factor, count};
+  return estimate_error(mean, mean > 0 ? (squares / mean).square().mean() : 0, double(squares.size()));
 }
 
 }  // namespace labelmesh::math

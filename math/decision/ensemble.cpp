@@ -1,0 +1,87 @@
+#include "math/decision/ensemble.hpp"
+
+#include "math/columns.hpp"
+#include "math/completion/anchors.hpp"
+#include "math/graph/targets.hpp"
+#include "math/kernels/product.hpp"
+#include "math/parallel.hpp"
+
+namespace labelmesh::math {
+namespace {
+
+constexpr float least_vote_total = 1e-20F;
+
+/// Rows are not capped, and the squares of a huge one must still fit a float.
+Matrix bounded(const Matrix& cells, float bound) {
+  return cells.array().isNaN().select(0, cells).cwiseMax(-bound).cwiseMin(bound);
+}
+
+/// Scaled rows have a length of about 1. A cell far beyond that would only drown the others.
+constexpr float largest_learner_input = 10;
+
+}  // namespace
+
+Matrix Frame::points(const Features& features) const { return bounded(coordinates(features, scaling, basis), 1e15F); }
+
+Matrix Frame::inputs(const Features& features, std::span<const RowId> rows) const {
+  Matrix cells(std::ssize(rows), features.columns());
+  for (Index i = 0; i < cells.rows(); ++i) features.read(rows[i], cells.middleRows(i, 1));
+  scaling.apply(cells);
+  if (to_principal.size() > 0) cells = product(product(cells, Packed::of(basis)), Packed::of(to_principal));
+  return bounded(cells, largest_learner_input);
+}
+
+Matrix Frame::inputs(const Features& features, std::span<const RowId> rows, const Matrix& points) const {
+  if (to_principal.size() == 0) return inputs(features, rows);
+  return bounded(product(gather_rows(points, rows), Packed::of(to_principal)), largest_learner_input);
+}
+
+Matrix Ensemble::graph_scores(const MatrixView& votes, float power) const {
+  const Eigen::ArrayXf totals = blend.is_regression() ? Vector(votes.col(weight_column)) : votes.rowwise().sum();
+  const Eigen::ArrayXf scales = totals.max(least_vote_total).inverse();
+  Matrix found = blend.is_regression() ? Matrix(votes.col(value_column).array() * scales - graph_prior[0])
+                                       : log_ratios(votes.array().colwise() * scales, graph_prior,
+                                                    std::min(1e-3F, 0.01F / float(votes.cols())), power);
+  for (Index row = 0; row < found.rows(); ++row)
+    if (!(totals[row] > least_vote_total)) found.row(row).setConstant(NAN);
+  return found;
+}
+
+Matrix Ensemble::learner_scores(Matrix predictions) const {
+  // The given values span 1. A linear model could run far beyond them.
+  if (blend.is_regression()) return predictions.cwiseMax(-1).cwiseMin(1).array() - label_mean[0];
+  const float floor = 0.04F / float(predictions.cols());
+  return log_ratios(std::move(predictions), label_mean, floor);
+}
+
+LearnerScores Ensemble::scores(const MatrixView& votes, const std::function<Matrix()>& inputs,
+                               const Vector& wanted) const {
+  LearnerScores all(wanted.size());
+  all.front() = graph_scores(votes, graph_power);
+  Matrix rows;
+  for (Index place = 1; place < wanted.size(); ++place) {
+    if (wanted[place] == 0) continue;
+    if (!learners.empty() && rows.size() == 0) rows = inputs();
+    all[place] = learners.empty() ? all.front() : learner_scores(predict(learners[place - 1], rows));
+  }
+  return all;
+}
+
+Answers Ensemble::answer(const Frame& frame, const Features* features, const Matrix& points,
+                         const Matrix& votes) const {
+  Answers answers{Matrix(votes.rows(), blend.bias.size()), {}, std::vector<std::uint8_t>(votes.rows())};
+  parallel_for(votes.rows(), 512, [&](Index first, Index count) {
+    const LearnerScores found = scores(
+        votes.middleRows(first, count), [&] { return frame.inputs(*features, row_range(first, count), points); },
+        blend.weights);
+    answers.outputs.middleRows(first, count) = blend.answers(found);
+    for (Index i = 0; i < count; ++i) answers.reached[first + i] = !std::isnan(found.front()(i, 0));
+  });
+  if (blend.is_regression())
+    answers.deviations =
+        blend.deviation *
+        (votes.col(variance_column).array() / votes.col(weight_column).array().max(least_vote_total)).sqrt();
+  return answers;
+}
+
+}  // namespace labelmesh::math

@@ -40,6 +40,7 @@ void read(Section& section, Propagation& propagation, Task task) {
   section.integer("max_rounds", propagation.max_rounds, 1, 10'000'000);
   section.number("step", propagation.step, 1e-30, 1e30);
   section.named_numbers("class_shares", propagation.class_shares, 1e-9, 1e9);
+  section.choice("learners", propagation.learners, {"auto", "graph"});
   if (task == Task::regression && propagation.method != Method::harmonic)
     section.refuse("method", R"(must be "harmonic" for regression: the others do not keep the scale of the values)");
   if (task == Task::regression && !propagation.class_shares.empty())
@@ -109,6 +110,7 @@ void read(Section& section, Privacy& privacy) {
   if (privacy.min_group == 1) privacy.sites_see = SitesSee::graph;
   section.choice("sites_see", privacy.sites_see, {"nothing", "graph", "geometry"});
   privacy.sites_search = section.has("sites_see") && privacy.sites_see == SitesSee::geometry;
+  privacy.sites_see_labelled = !section.has("sites_see") || privacy.sites_see == SitesSee::geometry;
   section.choice("gradients", privacy.gradients, {"groups", "rows"});
 }
 

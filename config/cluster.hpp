@@ -42,6 +42,7 @@ struct Graph {
 
 enum class Method { harmonic, spreading, poisson };
 enum class Solver { cg, descent };
+enum class Learners { automatic, graph };
 
 struct Propagation {
   Method method = Method::harmonic;
@@ -51,6 +52,7 @@ struct Propagation {
   std::optional<std::int64_t> max_rounds;
   std::optional<double> step;  ///< descent
   std::vector<std::pair<std::string, double>> class_shares;
+  Learners learners = Learners::automatic;
 };
 
 enum class Scheme { mds, replication, uncoded, local };
@@ -71,6 +73,7 @@ struct Privacy {
   std::int64_t min_group = 5;               ///< a site releases means of at least so many subjects; 1 releases its rows
   SitesSee sites_see = SitesSee::geometry;  ///< `graph` under min_group = 1
   bool sites_search = false;                ///< sites share the neighbour search only if `geometry` is stated
+  bool sites_see_labelled = true;           ///< each other's labelled groups, unless less than `geometry` is stated
   Gradients gradients = Gradients::groups;
 };
 
@@ -145,6 +148,13 @@ struct Cluster {
 
   /// Whether the privacy setting lets this client hold a share of the sparse graph, or work that reveals geometry.
   bool may_compute(const Client& client, bool geometry) const;
+
+  /// Whether the labelled groups may weight the columns, and teach supervised learners. Descent and sites that bring
+  /// distances know no columns.
+  bool learns_from_columns() const {
+    return propagation.learners == Learners::automatic && privacy.sites_see_labelled &&
+           completion.method == CompletionMethod::anchors && completion.references.empty();
+  }
 
   std::int64_t min_group(const Client& site) const { return std::max(privacy.min_group, site.min_group); }
 

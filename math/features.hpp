@@ -19,4 +19,11 @@ class Features {
   virtual void prefetch(Index) const {}
 };
 
+/// The listed rows.
+inline Matrix read_rows(const Features& features, std::span<const RowId> rows) {
+  Matrix cells(std::ssize(rows), features.columns());
+  for (Index i = 0; i < cells.rows(); ++i) features.read(rows[i], cells.middleRows(i, 1));
+  return cells;
+}
+
 }  // namespace labelmesh::math

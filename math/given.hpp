@@ -1,5 +1,7 @@
 #pragma once
 
+#include <numeric>
+
 #include "math/types.hpp"
 
 namespace labelmesh::math {
@@ -12,6 +14,9 @@ struct Given {
   std::vector<float> variances;  ///< regression: of the labels at each; empty for 0
 
   float count(Index i) const { return counts.empty() ? 1 : counts[i]; }
+  float labels() const {
+    return counts.empty() ? float(nodes.size()) : float(std::reduce(counts.begin(), counts.end(), 0.0));
+  }
 };
 
 /// A class is its column with the value 1; a target of regression is a value in column 0.

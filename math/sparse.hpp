@@ -35,6 +35,11 @@ struct SparseMatrix {
       if (values[column] != 0) entries.push_back({column, values[column]});
     end_row();
   }
+
+  static void fields(auto& self, auto&& field) {
+    field("starts", self.starts);
+    field("entries", self.entries);
+  }
 };
 
 }  // namespace labelmesh::math

@@ -5,6 +5,7 @@
 #include "io/data/label_file.hpp"
 #include "io/trust/site_key.hpp"
 #include "math/completion/distances.hpp"
+#include "math/decision/blend.hpp"
 #include "math/decision/decision.hpp"
 #include "math/graph/search.hpp"
 #include "math/planning/rank_curve.hpp"
@@ -17,6 +18,10 @@ namespace labelmesh::messages {
 struct Done {};
 struct Contribution;
 struct Positions;
+struct SealedExamples;
+struct Assessment;
+struct Unmasked;
+struct Delivered;
 struct Found;
 struct RankCurve;
 struct LogLines;
@@ -25,6 +30,7 @@ struct LogLines;
 struct SealedState {
   io::Bytes sealed;  ///< empty at the start
   bool complete = false;
+  bool wide = false;  ///< the columns are so many that only projections travel
 };
 
 /// Asks a site for its part in the next step of the agreement.
@@ -36,7 +42,7 @@ struct Contribute {
 struct Contribution {
   std::uint64_t fingerprint = 0;  ///< of the site's release, under the site key
   std::int64_t groups = 0;
-  io::Bytes sealed;          ///< first step: its columns
+  io::Bytes sealed;          ///< first step: its columns; second step: its labelled groups
   io::MaskedSum sum;         ///< later steps: its part of a total
   std::vector<RowId> sizes;  ///< first step: of its groups, unless they are its rows
   bool of_rows = false;
@@ -64,34 +70,96 @@ struct Positions {
   math::Distances distances;  ///< for descent, which starts from the coordinates
 };
 
+/// Asks a site for its labelled groups, sealed for the other sites' learners.
+struct ShareExamples {
+  using Reply = SealedExamples;
+  SealedState state;
+  double share = 1;  ///< of its labels, where all sites' would be too many
+};
+
+struct SealedExamples {
+  io::Bytes sealed;
+};
+
+/// Groups' means with their scores, from which a site labels its rows. A site that has released its rows gets only
+/// their scores.
+struct ScoredMeans {
+  math::CellMap cells;
+  math::Words panels;
+  math::SparseMatrix scores;  ///< a row for each, empty if it is unreached; a column for each class, or ValueColumns
+  math::Calibration calibration;
+};
+
+/// A row for each of a site's groups that has a label, in the columns of the scores.
+struct HeldOutGroups {
+  math::SparseMatrix scores;  ///< without the labels of its node; empty if they cannot be held out
+  math::SparseMatrix labels;  ///< the sum of those labels
+  float slope = 1;            ///< of the scores' calibration
+};
+
+/// Of all sites' labels. In regression, a value is offset + unit × its score.
+struct LabelFigures {
+  Vector counts;       ///< of each class
+  Vector graph_prior;  ///< what the graph's scores are taken relative to
+  double offset = 0;
+  double unit = 1;
+  float deviation = 0;  ///< of the values' scores
+};
+
+/// Hands a site all that it needs to answer for its rows. It keeps that for the next two requests, which are too small
+/// to carry it; a site that has restarted says so, and is briefed again.
+struct Brief {
+  using Reply = Done;
+  SealedState state;
+  io::SiteResult groups;  ///< the graph's result for the site's own
+  ScoredMeans means;
+  HeldOutGroups held_out;
+  LabelFigures labels;
+  std::vector<SealedExamples> examples;  ///< of all sites; none if the graph answers alone
+};
+
+/// Asks a site how a blend does on its held-out labels.
+struct Assess {
+  using Reply = Assessment;
+  math::Blend blend;
+};
+
+struct Assessment {
+  bool briefed = false;
+  io::MaskedSum totals;
+};
+
+/// Asks one site to take the masks off the sum of all sites' assessments.
+struct Unmask {
+  using Reply = Unmasked;
+  io::MaskedSum totals;
+};
+
+struct Unmasked {
+  MatrixD totals;
+};
+
+/// Has a site answer for its rows under this blend, and write its results.
+struct Deliver {
+  using Reply = Delivered;
+  math::Blend blend;
+};
+
 /// How many rows of a site had which outcome.
 struct ResultCounts {
+  static constexpr std::size_t confidence_bins = 10;
+
   std::int64_t rows = 0;
   std::int64_t given = 0;
   std::int64_t propagated = 0;
   std::int64_t unreached = 0;
   std::vector<std::int64_t> by_class;
+  std::array<std::int64_t, confidence_bins> by_confidence{};  ///< of the propagated rows
 };
 
-/// Groups' means with their scores, from which a site labels its rows.
-struct ScoredMeans {
-  /// The scores have a column for each class, or for regression these.
-  enum Column : RowId { value, confidence, weight, regression_columns };
-
-  math::CellMap cells;
-  math::Words panels;
-  math::SparseMatrix scores;  ///< a row for each mean; empty if it is unreached
-  math::Calibration calibration;
-  double offset = 0;  ///< regression: a value is offset + unit × its score
-  double unit = 1;
-};
-
-/// Hands a site the results for its own groups, and unless those are its rows, the means to label its rows from.
-struct Deliver {
-  using Reply = ResultCounts;
-  io::SiteResult groups;
-  SealedState state;
-  ScoredMeans means;
+struct Delivered {
+  bool briefed = false;
+  ResultCounts counts;
 };
 
 /// Begins a neighbour search at a client that may see coordinates. Without cells, it ends the search.
@@ -153,10 +221,10 @@ struct Failure {
   std::string reason;
 };
 
-using RequestBody =
-    std::variant<Contribute, Conclude, Locate, Deliver, LoadCells, LoadPoints, Search, MeasureRanks, Echo, ShowLog>;
-using Reply =
-    std::variant<Done, Failure, Contribution, SealedState, Positions, Found, RankCurve, Echo, LogLines, ResultCounts>;
+using RequestBody = std::variant<Contribute, Conclude, Locate, ShareExamples, Brief, Assess, Unmask, Deliver, LoadCells,
+                                 LoadPoints, Search, MeasureRanks, Echo, ShowLog>;
+using Reply = std::variant<Done, Failure, Contribution, SealedState, Positions, Found, RankCurve, Echo, LogLines,
+                           SealedExamples, Assessment, Unmasked, Delivered>;
 
 struct Request {
   static constexpr Wire wire{"request", io::Role::server};

@@ -10,8 +10,9 @@ namespace {
 /// The settings that bear on the labels. The others may change between a crash and the restart.
 bool shapes_result(const config::Setting& setting) {
   const std::string& key = setting.key;
-  // Checkpoints of 0.3.0 were made without this key.
+  // Checkpoints of 0.3.0 were made without these keys.
   if (key == "data.subject_column") return !setting.value.empty();
+  if (key == "propagation.learners") return setting.value != "auto";
   for (const auto* table : {"data.", "completion.", "graph.", "propagation."})
     if (key.starts_with(table)) return key != "propagation.max_rounds";
   return key == "job.task" || key == "job.seed";

@@ -1,113 +1,134 @@
-#include <unordered_map>
-
-#include "pipeline/scored_means.hpp"
+#include "math/decision/blend_fit.hpp"
+#include "math/learners/learner.hpp"
+#include "pipeline/briefing.hpp"
+#include "pipeline/screening.hpp"
 
 namespace labelmesh::pipeline {
 namespace {
 
-/// Of each kind, for each site.
-constexpr std::size_t review_length = 50;
+/// The learners could not afford more, over all sites.
+constexpr double most_examples = 4000;
 
-/// Cuts the labelling of the nodes into the results for each site's groups.
-class Delivery {
+/// Of the errors that the graph makes on groups, at least about this share is left on the rows.
+constexpr double share_of_errors_left = 2.0 / 3;
+
+std::vector<messages::SealedExamples> collect_examples(JobContext& job, const Outcome& outcome) {
+  std::vector<std::string> sites;
+  for (std::size_t site = 0; site < job.sites.size(); ++site)
+    if (!outcome.coarse[site] && !outcome.completion->labels[site].rows.empty()) sites.push_back(job.sites[site]);
+  const messages::ShareExamples request{*outcome.agreement, most_examples / outcome.labelling.given.labels()};
+  return job.ask(sites, [&](std::size_t) { return request; });
+}
+
+messages::LabelFigures label_figures(const Outcome& outcome, bool blended) {
+  const Labelling& labelling = outcome.labelling;
+  const math::Given& given = labelling.given;
+  const Vector counts = Vector::Map(given.counts.data(), given.values.rows());
+  const Vector sums = (counts.asDiagonal() * given.values).colwise().sum();
+  if (labelling.values.empty())
+    // Alone, the graph's votes stand as they are. In a blend, the shares that they assume give way to the blend's.
+    return {sums, blended ? labelling.decision.shares : Vector::Ones(sums.size())};
+  const float mean = sums[0] / given.labels();
+  const Vector squares =
+      (given.values.col(0).array() - mean).square() + Vector::Map(given.variances.data(), counts.size()).array();
+  return {
+      {}, Vector::Constant(1, mean), labelling.offset, labelling.unit, std::sqrt(counts.dot(squares) / given.labels())};
+}
+
+/// Learns the blend from the totals of the sites' held-out labels, a step for each round of requests.
+class BlendSearch {
  public:
-  explicit Delivery(const Outcome& outcome)
-      : sites_(outcome.completion->labels),
-        classes_(outcome.classes),
-        graph_(*outcome.neighbourhood),
-        labelling_(outcome.labelling),
-        decision_(labelling_.decision) {
-    for (const auto& site : sites_) first_rows_.push_back(first_rows_.back() + site.site_rows);
-    for (std::uint32_t rank = 0; rank < decision_.suspects.size(); ++rank)
-      suspicion_[decision_.suspects[rank].node] = rank;
-    rank_by_worth();
-  }
-
-  io::SiteResult result(std::size_t site) const {
-    io::SiteResult result{.class_names = classes_.names, .review = worth_labelling_[site]};
-    for (const RowId node : nodes(site)) {
-      result.classes.push_back(class_of(node));
-      result.confidence.push_back(decision_.confidence[node]);
-      if (!labelling_.values.empty()) result.values.push_back(labelling_.values[node]);
+  BlendSearch(const Outcome& outcome, const messages::LabelFigures& labels, bool blended)
+      : outcome_(outcome), blended_(blended), label_shares_(labels.counts.cast<double>() / labels.counts.sum()) {
+    const Index learners = blended ? std::ssize(math::Learners::blanks()) : 0;
+    // On wide data the graph is most often the best by far, and on tables it seldom is.
+    const float of_graph = !blended ? 1 : outcome.agreement->wide ? 0.4F : 0.2F;
+    usual_ = Vector::Constant(1 + learners, (1 - of_graph) / float(std::max<Index>(1, learners)));
+    usual_[0] = of_graph;
+    blend.weights = usual_;
+    if (outcome.labelling.values.empty()) {
+      set_shares(blended ? label_shares_ : outcome.labelling.decision.shares.cast<double>(), label_shares_);
+    } else {
+      blend.bias = labels.graph_prior;
+      blend.tilt = Vector::Ones(1);
+      blend.deviation = std::max(labels.deviation, 1e-6F);
     }
-    add_suspects(site, result.review);
-    return result;
   }
 
-  Index first_group(std::size_t site) const { return first_rows_[site]; }
+  /// The last round only appraises. In a blend the one before it only refines the shares.
+  int rounds() const { return blended_ && !blend.is_regression() ? 4 : 3; }
+
+  void learn(const math::HeldOutTotals& totals, int round) {
+    if (round < 2) math::refit_weights(totals, usual_, blend);
+    if (blend.is_regression()) return;
+    const bool estimated = blended_ && outcome_.class_shares.empty();
+    if (estimated && round == 0) return;
+    set_shares(estimated ? math::estimate_shares(totals, label_shares_, shares_) : shares_,
+               math::fair_shares(totals, label_shares_));
+  }
+
+  math::Blend blend;
 
  private:
-  std::span<const RowId> nodes(std::size_t site) const {
-    return std::span(graph_.node_of_row).subspan(first_rows_[site], sites_[site].site_rows);
+  void set_shares(const VectorD& shares, const VectorD& among_fair_labels) {
+    const std::vector<double>& stated = outcome_.class_shares;
+    shares_ = stated.empty() ? shares : VectorD::Map(stated.data(), std::ssize(stated));
+    blend.tilt = (shares_.array().max(1e-9) / among_fair_labels.array().max(1e-9)).cast<float>();
+    // The learners have seen all labels, fair or not.
+    blend.bias = (label_shares_.cast<float>().array().max(1e-9F) * blend.tilt.array()).log();
+    if (!blended_) blend.bias.setZero();
   }
 
-  std::int32_t class_of(RowId node) const {
-    return decision_.classes.empty() ? labelling_.reached[node] - 1 : decision_.classes[node];
-  }
-
-  void rank_by_worth() {
-    std::vector<RowId> order;
-    for (RowId node = 0; node < decision_.worth.size(); ++node)
-      if (decision_.worth[node] > 0) order.push_back(node);
-    const auto end = order.begin() + std::min(order.size(), 20 * review_length * sites_.size());
-    const auto place = [&](RowId node) { return std::pair(-decision_.worth[node], node); };
-    std::ranges::nth_element(order, end, {}, place);
-    std::ranges::sort(order.begin(), end, {}, place);
-    worth_labelling_.resize(sites_.size());
-    std::uint32_t rank = 0;
-    for (const RowId node : std::span(order.begin(), end)) {
-      const Index row = graph_.row_of_node[node];
-      const auto site = std::ranges::upper_bound(first_rows_, row) - first_rows_.begin() - 1;
-      if (worth_labelling_[site].size() < review_length)
-        worth_labelling_[site].push_back({RowId(row - first_rows_[site]), -1, ++rank, decision_.confidence[node]});
-    }
-  }
-
-  void add_suspects(std::size_t site, std::vector<io::ReviewItem>& review) const {
-    const io::SiteLabels& own = sites_[site];
-    std::vector<io::ReviewItem> items;
-    for (std::size_t i = 0; i < own.rows.size() && !decision_.classes.empty(); ++i) {
-      const auto found = suspicion_.find(nodes(site)[own.rows[i]]);
-      if (found == suspicion_.end()) continue;
-      const math::Suspect& suspect = decision_.suspects[found->second];
-      if (suspect.suggested != classes_.of_text[site][own.spellings[i]])
-        items.push_back({own.rows[i], suspect.suggested, found->second + 1, suspect.confidence});
-    }
-    std::ranges::sort(items, {}, [](const io::ReviewItem& item) { return std::pair(item.rank, item.row); });
-    const auto same_group = [](const io::ReviewItem& a, const io::ReviewItem& b) { return a.row == b.row; };
-    items.erase(std::unique(items.begin(), items.end(), same_group), items.end());
-    review.insert(review.end(), items.begin(), items.begin() + std::min(items.size(), review_length));
-  }
-
-  const std::vector<io::SiteLabels>& sites_;
-  const io::Classes& classes_;
-  const Neighbourhood& graph_;
-  const Labelling& labelling_;
-  const math::Decision& decision_;
-  std::vector<Index> first_rows_{0};
-  std::unordered_map<RowId, std::uint32_t> suspicion_;
-  std::vector<std::vector<io::ReviewItem>> worth_labelling_;
+  const Outcome& outcome_;
+  bool blended_;
+  VectorD label_shares_;
+  VectorD shares_;
+  Vector usual_;
 };
+
+math::HeldOutTotals assess(JobContext& job, Briefing& briefing, const math::Blend& blend) {
+  messages::Unmask request;
+  for (const messages::Assessment& site : briefing.ask_sites(messages::Assess{blend})) request.totals += site.totals;
+  math::HeldOutTotals totals(blend.weights.size(), blend.bias.size());
+  totals.unpack(job.ask(std::span(job.sites).first(1), [&](std::size_t) { return request; }).front().totals);
+  return totals;
+}
+
+void summarise(JobContext& job, const Outcome& outcome, const math::HeldOutTotals& totals, const math::Blend& blend,
+               const messages::LabelFigures& labels) {
+  const Vector shares = blend.weights / std::max(blend.weights.sum(), 1e-30F);
+  job.summary.learners = {{"graph", shares[0]}};
+  for (Index place = 1; place < shares.size(); ++place)
+    job.summary.learners.push_back({math::name_of(math::Learners::blanks()[place - 1]), shares[place]});
+
+  // The other methods' scores still hold some of a label that is held out. And if most labels cannot be held out, the
+  // rest do not speak for the whole.
+  if (job.cluster.propagation.method != config::Method::harmonic || outcome.neighbourhood->sigma > 0 ||
+      2 * totals.fitted(0) < outcome.labelling.given.labels())
+    return;
+  math::Appraisal& appraisal = job.summary.appraisal = math::appraise(totals, blend, labels.unit, labels.deviation);
+  // The graph's labels are held out against their groups' classes, and sites get many of the rows right that differ
+  // from their group.
+  if (outcome.is_grouped() && !blend.is_regression())
+    appraisal.overall.high += (1 - appraisal.overall.high) * (1 - share_of_errors_left) * shares[0];
+}
 
 }  // namespace
 
 std::vector<SiteFigures> deliver(JobContext& job, const Outcome& outcome) {
-  // If a site has gone for good, the job must fail before any other has replaced its earlier labels.
-  job.ask_sites(messages::Echo{});
-  const Delivery delivery(outcome);
-  const std::uint64_t seed = job.cluster.job.seed;
-  const bool share_means = outcome.is_grouped() && job.cluster.privacy.sites_see == config::SitesSee::geometry;
-  const messages::ScoredMeans all_means = share_means ? score_means(outcome, seed) : messages::ScoredMeans();
-  auto counts = job.ask(job.sites, [&](std::size_t site) -> messages::Deliver {
-    if (outcome.sites[site].of_rows) return {delivery.result(site)};
-    const Index own = outcome.completion->labels[site].site_rows;
-    return {delivery.result(site), *outcome.agreement,
-            share_means ? all_means : score_means(outcome, seed, delivery.first_group(site), own)};
-  });
+  const bool blended = learners_could_help(job.cluster, outcome);
+  const messages::LabelFigures labels = label_figures(outcome, blended);
+  // If a site has gone for good, the job fails here, before any other has replaced its earlier labels.
+  Briefing briefing(job, outcome, labels,
+                    blended ? collect_examples(job, outcome) : std::vector<messages::SealedExamples>());
+  BlendSearch search(outcome, labels, blended);
+  for (int round = 0; round + 1 < search.rounds(); ++round) search.learn(assess(job, briefing, search.blend), round);
+  summarise(job, outcome, assess(job, briefing, search.blend), search.blend, labels);
+
   std::vector<SiteFigures> sites;
-  for (std::size_t site = 0; site < job.sites.size(); ++site) {
-    counts[site].by_class.resize(outcome.classes.names.size());
-    sites.push_back({job.sites[site], std::move(counts[site])});
+  for (messages::Delivered& site : briefing.ask_sites(messages::Deliver{search.blend})) {
+    site.counts.by_class.resize(outcome.classes.names.size());
+    sites.push_back({job.sites[sites.size()], std::move(site.counts)});
   }
   return sites;
 }

@@ -53,10 +53,9 @@ Outcome build_graph(JobContext& job) {
     auto contributions = greet_sites(job);
     for (auto& each : contributions)
       outcome.sites.push_back({std::move(each.sizes), each.of_rows, each.fully_labelled});
-    const auto agreed = [&] { return agree(job, std::move(contributions)); };
-    if (outcome.is_grouped()) outcome.agreement = job.checkpointed<messages::SealedState>("agreement", agreed);
-    return job.checkpointed<Completion>(
-        "completion", [&] { return complete(job, outcome.agreement ? *outcome.agreement : agreed()); });
+    outcome.agreement =
+        job.checkpointed<messages::SealedState>("agreement", [&] { return agree(job, std::move(contributions)); });
+    return job.checkpointed<Completion>("completion", [&] { return complete(job, *outcome.agreement); });
   });
   describe(job, *outcome.completion);
   settle_classes(job, outcome);

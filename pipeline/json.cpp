@@ -76,6 +76,32 @@ void add_graph(const Summary& summary, io::Json& json) {
   }
 }
 
+io::Json estimate_json(const char* key, const math::Estimate& estimate) {
+  if (estimate.held_out == 0) return nullptr;
+  return {{key, estimate.value}, {"low", estimate.low}, {"high", estimate.high}, {"held_out", estimate.held_out}};
+}
+
+void add_answers(const Summary& summary, io::Json& json) {
+  const math::Appraisal& appraisal = summary.appraisal;
+  const bool appraised = appraisal.overall.held_out > 0;
+  const char* merit = summary.job && summary.job->classes.empty() ? "rms_error" : "accuracy";
+  for (std::size_t place = 0; place < summary.learners.size(); ++place) {
+    io::Json learner{{"name", summary.learners[place].name}, {"weight", rounded(summary.learners[place].weight)}};
+    if (appraised && !std::isnan(appraisal.merits[place])) learner[merit] = appraisal.merits[place];
+    json["learners"].push_back(learner);
+  }
+  if (!appraised) return;
+  io::Json& estimate = json["estimate"] = estimate_json(merit, appraisal.overall);
+  estimate["baseline"] = appraisal.baseline;
+  for (const math::Estimate& recall : appraisal.recall) estimate["recall"].push_back(estimate_json("value", recall));
+  for (const math::Estimate& precision : appraisal.precision)
+    estimate["precision"].push_back(estimate_json("value", precision));
+  for (const auto counts : appraisal.confusion.rowwise()) {
+    io::Json& row = estimate["confusion"].emplace_back();
+    for (const double count : counts) row.push_back(std::lround(count));
+  }
+}
+
 void add_results(const Summary& summary, io::Json& json) {
   if (const auto& solver = summary.solver) {
     const auto& [scheme, n, k] = solver->code;
@@ -83,11 +109,7 @@ void add_results(const Summary& summary, io::Json& json) {
                  {"residual", solver->residual},
                  {"coding", {{"scheme", name_of(scheme, config::scheme_names)}, {"n", n}, {"k", k}}}});
   }
-  if (const math::Estimate& estimate = summary.estimate; estimate.held_out > 0)
-    json["estimate"] = {{summary.job->classes.empty() ? "rms_error" : "accuracy", estimate.value},
-                        {"low", estimate.low},
-                        {"high", estimate.high},
-                        {"held_out", estimate.held_out}};
+  add_answers(summary, json);
   if (summary.counts_rounded) json["counts_rounded"] = true;
   for (const auto& [name, counts] : summary.sites)
     json["sites"].push_back({{"name", name},
@@ -95,7 +117,8 @@ void add_results(const Summary& summary, io::Json& json) {
                              {"given", counts.given},
                              {"propagated", counts.propagated},
                              {"unreached", counts.unreached},
-                             {"by_class", counts.by_class}});
+                             {"by_class", counts.by_class},
+                             {"by_confidence", counts.by_confidence}});
 }
 
 }  // namespace

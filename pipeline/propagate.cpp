@@ -5,9 +5,6 @@
 namespace labelmesh::pipeline {
 namespace {
 
-/// Of the errors that are made on groups, at least about this share is left when the sites have labelled their rows.
-constexpr double share_of_errors_left = 2.0 / 3;
-
 std::pair<math::Method, math::Scores> choose_method(const config::Cluster& cluster,
                                                     const math::LabelledGraph& labelled) {
   if (cluster.propagation.method == config::Method::spreading)
@@ -66,16 +63,12 @@ Labelling propagate(JobContext& job, const Outcome& outcome) {
   const Matrix scores =
       solve(job, math::System(labelled, std::move(method)), job.summary.job->rows / outcome.completion->points.rows());
 
-  Labelling labelling{.reached = labelled.reached(), .offset = placed.offset, .unit = placed.unit};
+  Labelling labelling{
+      .reached = labelled.reached(), .offset = placed.offset, .unit = placed.unit, .given = placed.given};
   labelling.decision = math::decide({kind, scores, placed.given, neighbourhood.weights, labelling.reached,
                                      outcome.class_shares, job.cluster.propagation.alpha, neighbourhood.sigma > 0});
-  const bool regression = kind == math::Scores::regression;
-  if (regression)
+  if (kind == math::Scores::regression)
     for (const float score : scores.col(0)) labelling.values.push_back(placed.offset + placed.unit * score);
-  const auto& [value, low, high, held_out] = labelling.decision.estimate;
-  job.summary.estimate = {value * placed.unit, low * placed.unit, high * placed.unit, held_out};
-  // A label is held out against its group's class, and sites get many of the rows right that differ from their group.
-  if (outcome.is_grouped() && !regression) job.summary.estimate.high = 1 - (1 - high) * share_of_errors_left;
   return labelling;
 }
 

@@ -37,6 +37,7 @@ struct Labelling {
   std::vector<double> values;  ///< regression: of each node
   double offset = 0;           ///< regression: the middle of the given values
   double unit = 1;             ///< and their range
+  math::Given given;
 };
 
 /// What the steps have found so far. Checkpoints are saved from its parts while the job goes on.
@@ -48,8 +49,8 @@ struct Outcome {
   Labelling labelling;
   std::vector<SiteGroups> sites;
   std::vector<std::uint8_t> coarse;  ///< of each site: whether its targets of regression are left out
-  std::shared_ptr<const messages::SealedState> agreement;  ///< if a site will label its own rows
-  std::shared_ptr<const math::PointIndex> index;           ///< the same, unless the graph is from a checkpoint
+  std::shared_ptr<const messages::SealedState> agreement;
+  std::shared_ptr<const math::PointIndex> index;  ///< of groups, unless the graph is from a checkpoint
 
   /// Whether any site has released means.
   bool is_grouped() const { return !std::ranges::all_of(sites, &SiteGroups::of_rows); }
@@ -76,7 +77,8 @@ Neighbourhood connect(JobContext& job, const Matrix& points, const math::PointIn
 /// Step 4. Throws Unconverged.
 Labelling propagate(JobContext& job, const Outcome& outcome);
 
-/// Step 5: each site gets the scores from which it labels its own rows. Returns their counts, for the summary.
+/// Step 5: each site gets the scores from which it labels its own rows, and held-out labels settle how they are blended
+/// with its learners. Returns the sites' counts, for the summary.
 std::vector<SiteFigures> deliver(JobContext& job, const Outcome& outcome);
 
 struct Unconverged : std::runtime_error {

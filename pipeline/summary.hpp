@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "math/completion/descent.hpp"
-#include "math/decision/decision.hpp"
+#include "math/decision/appraisal.hpp"
 #include "math/graph/reach.hpp"
 #include "math/planning/latency.hpp"
 #include "math/planning/round_model.hpp"
@@ -47,6 +47,11 @@ struct SolverFigures {
   CodeFigures code;
 };
 
+struct LearnerFigures {
+  std::string name;
+  double weight = 0;  ///< its share of the blend
+};
+
 struct SiteFigures {
   std::string name;
   messages::ResultCounts counts;
@@ -87,7 +92,8 @@ struct Summary {
   std::optional<SearchFigures> search;
   std::optional<GraphFigures> graph;
   std::optional<SolverFigures> solver;
-  math::Estimate estimate;  ///< for regression, in the unit of the values
+  std::vector<LearnerFigures> learners;
+  math::Appraisal appraisal;  ///< for regression, in the unit of the values
   std::vector<SiteFigures> sites;
   bool counts_rounded = false;  ///< to five, by the sites that have released means
   std::optional<Plan> plan;

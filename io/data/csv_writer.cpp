@@ -29,6 +29,12 @@ void append_csv_cell(std::string& out, std::string_view text) {
   out += '"';
 }
 
+std::string unguarded(std::string text) {
+  if (text.size() > 1 && text[0] == '\'' && std::string_view("=+-@\t\r").find(text[1]) != std::string_view::npos)
+    text.erase(0, 1);
+  return text;
+}
+
 void append_csv_row(std::string& out, std::initializer_list<std::string_view> cells) {
   for (const auto cell : cells) {
     append_csv_cell(out, cell);

@@ -10,6 +10,9 @@ namespace labelmesh::io {
 /// before it; numbers such as -1 stay as they are.
 void append_csv_cell(std::string& out, std::string_view text);
 
+/// A cell's text without that apostrophe.
+std::string unguarded(std::string text);
+
 /// Appends the cells with commas between them, and a line end.
 void append_csv_row(std::string& out, std::initializer_list<std::string_view> cells);
 

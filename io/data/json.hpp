@@ -5,6 +5,14 @@
 #include "io/data/schema.hpp"
 
 /// JSON forms for model files. Reading throws a nlohmann::json::exception, or invalid_argument if parts do not fit.
+namespace labelmesh::config {
+
+/// Only the settings by which a file is read.
+void to_json(nlohmann::json& json, const Data& data);
+void from_json(const nlohmann::json& reading, Data& data);
+
+}  // namespace labelmesh::config
+
 namespace labelmesh::io {
 
 void to_json(nlohmann::json& json, const Schema& schema);

@@ -3,19 +3,11 @@
 #include <algorithm>
 
 #include "io/data/csv_writer.hpp"
+#include "io/data/probability_file.hpp"
 #include "io/files.hpp"
 
 namespace labelmesh::io {
 namespace {
-
-/// With four decimals. Formatting a float in general would take most of the time to write the file.
-std::string confidence_text(float confidence) {
-  if (!(confidence > 0)) return "0.0000";
-  std::string text = std::to_string(static_cast<int>(std::min(confidence, 1.F) * 1e4F + 100'000.5F));
-  text[0] = text[1];
-  text[1] = '.';
-  return text;
-}
 
 /// The row's label as typed, if it has one.
 const std::string* given_label(const SiteLabels& labels, RowId row) {
@@ -31,31 +23,55 @@ std::string found_label(const SiteResult& result, Index row) {
 
 }  // namespace
 
+void append_answer(std::string& line, const SiteResult& result, Index row) {
+  append_csv_cell(line, found_label(result, row));
+  line += ',';
+  append_probability(line, result.confidence[row]);
+}
+
+void append_interval(std::string& line, const SiteResult& result, Index row) {
+  if (result.values.empty()) return;
+  if (result.classes[row] < 0)
+    line += ",,";
+  else
+    fmt::format_to(std::back_inserter(line), ",{:.9g},{:.9g}", result.values[row] - result.margins[row],
+                   result.values[row] + result.margins[row]);
+}
+
 void write_site_result(const std::filesystem::path& folder, const SiteData& data, const SiteResult& result) {
-  std::string labels = "id,label,confidence,source\n";
+  const bool regression = !result.values.empty();
+  std::string labels = regression ? "id,label,confidence,source,low,high\n" : "id,label,confidence,source\n";
   labels.reserve(32 * data.rows());
   for (Index row = 0; row < data.rows(); ++row) {
-    const auto* given = given_label(data.labels(), row);
     append_csv_cell(labels, data.id(row));
     labels += ',';
-    append_csv_cell(labels, given ? *given : found_label(result, row));
-    labels += ',';
-    labels += confidence_text(result.confidence[row]);
-    if (given)
-      labels += ",given\n";
-    else
-      labels += result.classes[row] < 0 ? ",unreached\n" : ",propagated\n";
+    if (const auto* given = given_label(data.labels(), row)) {
+      append_csv_cell(labels, *given);
+      labels += ",1.0000,given";
+    } else {
+      append_answer(labels, result, row);
+      labels += result.classes[row] < 0 ? ",unreached" : ",propagated";
+    }
+    append_interval(labels, result, row);
+    labels += '\n';
   }
 
   std::string review = "id,reason,rank,label,suggested,confidence\n";
   for (const auto& item : result.review) {
     const auto* given = given_label(data.labels(), item.row);
     const bool suspect = item.suggested >= 0;
-    append_csv_row(review, {data.id(item.row), suspect ? "check label" : "label next", std::to_string(item.rank),
+    const char* wanted = item.at_random ? "spot check" : "label next";
+    std::string confidence;
+    append_probability(confidence, item.confidence);
+    append_csv_row(review, {data.id(item.row), suspect ? "check label" : wanted, std::to_string(item.rank),
                             given ? *given : found_label(result, item.row),
-                            suspect ? result.class_names.at(item.suggested) : "", confidence_text(item.confidence)});
+                            suspect ? result.class_names.at(item.suggested) : "", confidence});
   }
   write_file(folder / "review.csv", review);
+  if (regression)
+    remove(folder / probability_file_name);
+  else
+    write_file(folder / probability_file_name, probabilities_as_csv(data, result));
   write_file(folder / "labels.csv", labels, Access::durable);
   write_file(folder / source_file_name, std::to_string(data.fingerprint()));
 }

@@ -1,22 +1,13 @@
 #include "io/model/propagated.hpp"
 
 #include "io/data/csv_scanner.hpp"
+#include "io/data/csv_writer.hpp"
 #include "io/data/input_file.hpp"
 #include "io/data/label_file.hpp"
 #include "io/data/text.hpp"
 #include "io/files.hpp"
 
 namespace labelmesh::io {
-namespace {
-
-/// Without the apostrophe that keeps a spreadsheet from running the text.
-std::string unguarded(std::string text) {
-  if (text.size() > 1 && text[0] == '\'' && std::string_view("=+-@\t\r").find(text[1]) != std::string_view::npos)
-    text.erase(0, 1);
-  return text;
-}
-
-}  // namespace
 
 Propagated read_propagated(const std::filesystem::path& folder, const SiteData& data) {
   const InputFile file = InputFile(folder / "labels.csv").decoded("UTF-8");

@@ -10,6 +10,7 @@
 #include "math/graph/targets.hpp"
 #include "math/kernels/release.hpp"
 #include "math/parallel.hpp"
+#include "math/release/views.hpp"
 
 namespace labelmesh::io {
 namespace {
@@ -30,26 +31,39 @@ void hash_contents(const math::Features& rows, std::vector<RowKey>& keys) {
   });
 }
 
+std::string name_in(const Table& table, Index row, std::optional<Index> column) {
+  const Cell cell = column ? table.cell(row, *column) : Cell{};
+  return cell.raw.empty() || is_missing(cell.raw) ? std::string() : value_key(cell.text());
+}
+
 /// Without a subject column, or where its cell is empty, rows with one id are one subject.
+void hash_name(const Table& table, Index row, std::optional<Index> subjects, RowKey& key) {
+  const std::string id = name_in(table, row, table.id_column());
+  const std::string subject = name_in(table, row, subjects);
+  if (id.empty() && subject.empty()) return;
+  key.subject = text_hash(subject.empty() ? id : subject);
+  key.id = text_hash(id, key.subject);
+}
+
 void hash_names(const Table& table, const config::Data& options, std::vector<RowKey>& keys) {
   const auto subjects = subject_column(table, options);
   if (!subjects && !table.id_column()) return;
   math::parallel_for(table.rows(), 8192, [&](Index first, Index count) {
-    for (Index row = first; row < first + count; ++row) {
-      const auto name = [&](std::optional<Index> column) {
-        const Cell cell = column ? table.cell(row, *column) : Cell{};
-        return cell.raw.empty() || is_missing(cell.raw) ? std::string() : value_key(cell.text());
-      };
-      const std::string id = name(table.id_column());
-      const std::string subject = name(subjects);
-      if (id.empty() && subject.empty()) continue;
-      keys[row].subject = text_hash(subject.empty() ? id : subject);
-      keys[row].id = text_hash(id, keys[row].subject);
-    }
+    for (Index row = first; row < first + count; ++row) hash_name(table, row, subjects, keys[row]);
   });
 }
 
 }  // namespace
+
+std::vector<RowKey> keys_of_rows(const SiteData& data, const math::Features* features, const config::Data& options,
+                                 std::span<const RowId> rows) {
+  std::vector<RowKey> keys(rows.size());
+  if (features) hash_contents(math::HeldRows(math::read_rows(*features, rows)), keys);
+  if (!data.table()) return keys;
+  const auto subjects = subject_column(*data.table(), options);
+  for (std::size_t i = 0; i < rows.size(); ++i) hash_name(*data.table(), rows[i], subjects, keys[i]);
+  return keys;
+}
 
 void BandFrequencies::add(const RowKey& key) {
   ++rows_;

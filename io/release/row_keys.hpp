@@ -5,6 +5,10 @@
 
 namespace labelmesh::io {
 
+/// The hashes of some rows' names, and of their content if there are `features`.
+std::vector<RowKey> keys_of_rows(const SiteData& data, const math::Features* features, const config::Data& options,
+                                 std::span<const RowId> rows);
+
 /// How common each band's values are among some rows.
 class BandFrequencies {
  public:

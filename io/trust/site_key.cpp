@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::string_view key_prefix = "labelmesh-site-key-1:";
 constexpr int limb_bits = 52;
-enum Purpose : std::uint64_t { sealing = 1, masking, tagging };
+enum Purpose : std::uint64_t { sealing = 1, masking, tagging, results };
 
 void start_sodium() {
   static const int status = sodium_init();
@@ -95,6 +95,12 @@ std::string SiteKey::text() const {
 SiteKey::Key SiteKey::subkey(std::uint64_t purpose) const {
   Key derived;
   crypto_kdf_derive_from_key(derived.data(), derived.size(), purpose, "labelmsh", key_.data());
+  return derived;
+}
+
+SiteKey SiteKey::for_results() const {
+  SiteKey derived;
+  derived.key_ = subkey(results);
   return derived;
 }
 

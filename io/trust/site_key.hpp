@@ -60,6 +60,9 @@ class SiteKey {
   MaskedSum mask(MatrixD values, FixedPoint format) const;
   MatrixD unmask(const MaskedSum& sum) const;
 
+  /// The key for sums that the server may have unmasked. It opens nothing that was masked or sealed under this one.
+  SiteKey for_results() const;
+
   /// A keyed hash, from which nobody without the key can test a guess at `value`.
   std::uint64_t tag(std::uint64_t value) const;
 

@@ -4,23 +4,24 @@
 
 namespace labelmesh::math {
 
-Appraisal appraise(const HeldOutTotals& totals, const Blend& blend, double label_deviation) {
+Appraisal appraise(const HeldOutTotals& totals, const Blend& blend, double unit, double label_deviation) {
   using Totals = HeldOutTotals;
   const double rows = totals[Totals::rows];
   if (rows < fewest_trials) return {};
   // The rows of one block tend to be right or wrong together.
   const double copies = totals[Totals::squared_blocks] / rows;
+  const double error_unit = unit * blend.deviation;
   Appraisal appraisal;
   for (const auto learner : totals.by_learner.colwise()) {
     const double mean = learner[Totals::weight] > 0 ? learner[Totals::merit] / learner[Totals::weight] : NAN;
-    appraisal.merits.push_back(blend.is_regression() ? blend.deviation * std::sqrt(mean) : mean);
+    appraisal.merits.push_back(blend.is_regression() ? error_unit * std::sqrt(mean) : mean);
   }
   if (blend.is_regression()) {
     const double mean = totals[Totals::squared_errors] / rows;
-    appraisal.overall = estimate_error(mean * blend.deviation * blend.deviation,
+    appraisal.overall = estimate_error(mean * error_unit * error_unit,
                                        totals[Totals::fourth_powers] / rows / (mean * mean + 1e-30), rows / copies);
     appraisal.overall.held_out = std::lround(rows);
-    appraisal.baseline = label_deviation;
+    appraisal.baseline = unit * label_deviation;
     return appraisal;
   }
 

@@ -16,7 +16,7 @@ struct Appraisal {
   double baseline = 0;              ///< the merit of always naming the commonest class, or the mean
 };
 
-/// `label_deviation` is that of the targets of regression.
-Appraisal appraise(const HeldOutTotals& totals, const Blend& blend, double label_deviation);
+/// For regression, errors are multiplied by `unit`, and the targets spread by `label_deviation`.
+Appraisal appraise(const HeldOutTotals& totals, const Blend& blend, double unit, double label_deviation);
 
 }  // namespace labelmesh::math

@@ -24,8 +24,7 @@ constexpr float largest_learner_input = 10;
 Matrix Frame::points(const Features& features) const { return bounded(coordinates(features, scaling, basis), 1e15F); }
 
 Matrix Frame::inputs(const Features& features, std::span<const RowId> rows) const {
-  Matrix cells(std::ssize(rows), features.columns());
-  for (Index i = 0; i < cells.rows(); ++i) features.read(rows[i], cells.middleRows(i, 1));
+  Matrix cells = read_rows(features, rows);
   scaling.apply(cells);
   if (to_principal.size() > 0) cells = product(product(cells, Packed::of(basis)), Packed::of(to_principal));
   return bounded(cells, largest_learner_input);

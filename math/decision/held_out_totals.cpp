@@ -63,9 +63,10 @@ void add_class(const RowScores& row, Index given, bool fair, const Blend& blend,
     if (argmax(bias + row.scores.row(learner).transpose()) == given)
       totals.by_learner(Totals::merit, learner) += weight;
   }
-  if (totals.confusion.size() == 0) return;
+  const Index classes = totals.confusion.cols();
+  if (chosen >= classes) return;
   totals.confusion(given, chosen) += 1;
-  totals.probabilities.row(given) += softmax_of(logits).transpose();
+  totals.probabilities.row(given) += softmax_of(logits).head(classes).transpose();
 }
 
 void add_value(const RowScores& row, double target, bool fair, const Blend& blend, Totals& totals) {
@@ -112,16 +113,16 @@ void HeldOutTotals::unpack(const MatrixD& numbers) {
   }
 }
 
-HeldOutTotals total_up(const HeldOutRows& held, const OpenRows& open, const Blend& blend) {
-  Totals totals(blend.weights.size(), blend.bias.size());
+HeldOutTotals total_up(const HeldOutRows& held, const OpenRows& open, const Blend& blend, Index outputs) {
+  Totals totals(blend.weights.size(), outputs);
   std::map<RowId, double> fair_of_block;
   for (Index i = 0; i < held.targets.rows(); ++i) {
     const RowScores row(held, i);
-    if (row.present.sum() == 0) continue;
-    totals.fitted(0) += 1;
-    fair_of_block[held.blocks[i]] += held.fair[i];
     Index given = 0;
     const float target = held.targets.row(i).maxCoeff(&given);
+    if (row.present.sum() == 0 || given >= outputs) continue;
+    totals.fitted(0) += 1;
+    fair_of_block[held.blocks[i]] += held.fair[i];
     if (blend.is_regression())
       add_value(row, target, held.fair[i], blend, totals);
     else
@@ -133,7 +134,8 @@ HeldOutTotals total_up(const HeldOutRows& held, const OpenRows& open, const Blen
   }
   if (open.rows > 0) {
     totals.sums(Totals::open_rows) = open.rows;
-    totals.by_class.row(Totals::open_mass) = open.rows * blend.answers(open.scores).colwise().mean().cast<double>();
+    totals.by_class.row(Totals::open_mass) =
+        open.rows * blend.answers(open.scores).leftCols(outputs).colwise().mean().cast<double>();
   }
   return totals;
 }

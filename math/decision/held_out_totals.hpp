@@ -52,6 +52,7 @@ struct HeldOutTotals {
   void unpack(const MatrixD& numbers);
 };
 
-HeldOutTotals total_up(const HeldOutRows& held, const OpenRows& open, const Blend& blend);
+/// For the first `outputs` classes. Any further ones are only this site's, and their labels do not count.
+HeldOutTotals total_up(const HeldOutRows& held, const OpenRows& open, const Blend& blend, Index outputs);
 
 }  // namespace labelmesh::math

@@ -3,6 +3,7 @@
 #include "io/archive.hpp"
 #include "math/completion/anchors.hpp"
 #include "math/completion/references.hpp"
+#include "math/kernels/product.hpp"
 #include "math/planning/rank_curve.hpp"
 
 namespace labelmesh::pipeline {
@@ -26,9 +27,9 @@ void Agreement::settle_references(const Matrix& distances, const config::Cluster
   step = Step::complete;
 }
 
-void Agreement::settle(const MatrixD& total, const config::Cluster& cluster) {
+void Agreement::settle(const MatrixD& total, std::span<const LabelledMeans> labelled, const config::Cluster& cluster) {
   if (step == Step::scaling)
-    settle_scaling(total, cluster);
+    settle_scaling(total, labelled, cluster);
   else if (--passes_left > 0)
     basis = math::orthonormal(total.cast<float>());
   else
@@ -45,9 +46,12 @@ float Agreement::own_unit() const {
   return scaling.standardised ? std::sqrt(float(schema.features)) : 1 / scaling.factor.maxCoeff();
 }
 
-void Agreement::settle_scaling(const MatrixD& totals, const config::Cluster& cluster) {
+void Agreement::settle_scaling(const MatrixD& totals, std::span<const LabelledMeans> labelled,
+                               const config::Cluster& cluster) {
   scaling = math::choose_scaling(totals, io::scaling_options(schema, cluster.data));
+  if (!labelled.empty()) column_weights = weigh_columns(labelled, scaling);
   if (cluster.completion.exact) {
+    basis = column_weights.asDiagonal();
     if (cluster.graph.sigma) scaling.factor *= own_unit();
     step = Step::complete;
     return;
@@ -69,6 +73,13 @@ void Agreement::settle_axes(const Matrix& product, const config::Cluster& cluste
   // rows give the same labels to the last bit, whatever the key.
   math::Random secret = io::random_from(io::pack(product));
   basis = math::rotated(axes.directions.leftCols(rank), secret);
+  if (is_wide()) {
+    const auto principal = axes.directions.leftCols(std::min(rank, math::usual_rank));
+    to_principal.resize(rank, principal.cols());
+    math::multiply_transposed(basis, principal, to_principal);
+    if (cluster.graph.sigma) to_principal /= own_unit();
+  }
+  if (column_weights.size() > 0) basis = column_weights.asDiagonal() * basis;
   // A stated σ is in the data's own units.
   if (cluster.graph.sigma) basis *= own_unit();
 }

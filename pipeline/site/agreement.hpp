@@ -3,6 +3,8 @@
 #include "config/cluster.hpp"
 #include "io/data/schema.hpp"
 #include "io/trust/site_key.hpp"
+#include "math/decision/ensemble.hpp"
+#include "pipeline/site/labelled_means.hpp"
 
 namespace labelmesh::pipeline {
 
@@ -20,7 +22,19 @@ struct Agreement {
   Matrix basis;            ///< of the next pass; at the end, the anchors' axes
   bool for_curve = false;  ///< all axes are kept, in their order, to measure ranks and not to locate rows
   std::int64_t chosen_rank = 0;
-  float unit = 1;  ///< sites that bring distances divide them by this
+  float unit = 1;         ///< sites that bring distances divide them by this
+  Vector column_weights;  ///< on the scaled columns, in the graph only; empty for none
+  Matrix to_principal;    ///< as in math::Frame
+
+  /// Data of more columns than this travel only as projections on the common axes.
+  bool is_wide() const { return schema.features > 256; }
+
+  /// Whether the labelled groups are to weight the columns. A stated σ is in the unit of the columns as they are.
+  bool weighs_columns(const config::Cluster& cluster) const {
+    return cluster.learns_from_columns() && !is_wide() && !for_curve && !cluster.graph.sigma;
+  }
+
+  math::Frame frame() const { return {scaling, basis, to_principal}; }
 
   void settle_columns(std::span<const io::Survey> surveys, const config::Cluster& cluster);
 
@@ -30,13 +44,13 @@ struct Agreement {
   /// The first one follows from the seed, and does not travel.
   Matrix next_basis(const config::Cluster& cluster) const;
 
-  /// Takes the total of all sites' contributions to the current step.
-  void settle(const MatrixD& total, const config::Cluster& cluster);
+  /// Takes the total of all sites' contributions to the current step, and their labelled means if it weighs columns.
+  void settle(const MatrixD& total, std::span<const LabelledMeans> labelled, const config::Cluster& cluster);
 
  private:
   /// Takes scaled rows back to the unit of the data.
   float own_unit() const;
-  void settle_scaling(const MatrixD& totals, const config::Cluster& cluster);
+  void settle_scaling(const MatrixD& totals, std::span<const LabelledMeans> labelled, const config::Cluster& cluster);
   void settle_axes(const Matrix& product, const config::Cluster& cluster);
 };
 

@@ -10,6 +10,9 @@ namespace {
 
 using Step = Agreement::Step;
 
+/// Of each site. More would hardly change the columns' weights.
+constexpr Index labels_for_weights = 500;
+
 template <class T>
 T unseal(const io::SiteKey& key, io::ByteView sealed) {
   const auto plain = key.open(sealed);
@@ -30,6 +33,10 @@ Contributor::Contributor(const config::Cluster& cluster, std::string name, io::S
 
 Agreement Contributor::open(const messages::SealedState& state) const {
   return state.sealed.empty() ? Agreement() : unseal<Agreement>(key_, state.sealed);
+}
+
+LabelledMeans Contributor::open(const messages::SealedExamples& examples) const {
+  return unseal<LabelledMeans>(key_, examples.sealed);
 }
 
 const math::Features& Contributor::features(const Agreement& agreement) {
@@ -61,10 +68,18 @@ messages::Contribution Contributor::answer(const messages::Contribute& request) 
     sample_for_.clear();
     contribution.sum =
         key_.mask(io::scaling_totals(*release_, sample_, agreement.schema, cluster_.data), io::any_magnitude);
+    if (agreement.weighs_columns(cluster_)) {
+      const double share = double(labels_for_weights) / double(std::max<Index>(1, std::ssize(release_->labels.rows)));
+      contribution.sealed = key_.seal(io::pack(labelled_means(
+          name_, *release_, share, [&](auto groups) { return math::read_rows(features(agreement), groups); })));
+    }
   } else {
-    if (io::Bytes scaling = io::pack(agreement.scaling); scaling != sample_for_) {
+    io::Bytes scaling = io::pack(agreement.scaling);
+    std::ranges::copy(io::pack(agreement.column_weights), std::back_inserter(scaling));
+    if (scaling != sample_for_) {
       if (sample_.size() == 0 || !sample_for_.empty()) sample_ = draw_sample(agreement);
       agreement.scaling.apply(sample_);
+      if (agreement.column_weights.size() > 0) sample_ *= agreement.column_weights.asDiagonal();
       sample_for_ = std::move(scaling);
     }
     contribution.sum = key_.mask(math::covariance_product(sample_, agreement.next_basis(cluster_)), covariance_format);
@@ -88,9 +103,12 @@ messages::SealedState Contributor::answer(const messages::Conclude& request) con
   } else {
     if (std::ssize(request.total.nonces) != agreement.sites)
       throw std::runtime_error("a total lacks the part of a site; list the same sites in every cluster file");
-    agreement.settle(key_.unmask(request.total), cluster_);
+    std::vector<LabelledMeans> labelled;
+    for (const io::Bytes& sealed : request.sealed)
+      if (!sealed.empty()) labelled.push_back(unseal<LabelledMeans>(key_, sealed));
+    agreement.settle(key_.unmask(request.total), labelled, cluster_);
   }
-  return {key_.seal(io::pack(agreement)), agreement.step == Step::complete};
+  return {key_.seal(io::pack(agreement)), agreement.step == Step::complete, agreement.is_wide()};
 }
 
 messages::Positions Contributor::answer(const messages::Locate& request) {
@@ -106,6 +124,16 @@ messages::Positions Contributor::answer(const messages::Locate& request) {
   if (!cluster_.completion.anchors) forget_anchors(positions, io::checksum(io::as_bytes(name_), cluster_.job.seed));
   positions.labels = release_->labels;
   return positions;
+}
+
+messages::SealedExamples Contributor::answer(const messages::ShareExamples& request) {
+  const Agreement agreement = open(request.state);
+  if (agreement.step != Step::complete || !cluster_.learns_from_columns())
+    throw std::runtime_error(
+        "the server asked for labelled groups, which this site's settings keep from other sites; use the same cluster "
+        "file on all hosts");
+  const auto inputs = [&](auto groups) { return agreement.frame().inputs(features(agreement), groups); };
+  return {key_.seal(io::pack(labelled_means(name_, *release_, request.share, inputs)))};
 }
 
 messages::RankCurve Contributor::answer(const messages::MeasureRanks& request) {

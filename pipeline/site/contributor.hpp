@@ -24,9 +24,11 @@ class Contributor {
   messages::Contribution answer(const messages::Contribute& request);
   messages::SealedState answer(const messages::Conclude& request) const;
   messages::Positions answer(const messages::Locate& request);
+  messages::SealedExamples answer(const messages::ShareExamples& request);
   messages::RankCurve answer(const messages::MeasureRanks& request);
 
   Agreement open(const messages::SealedState& state) const;
+  LabelledMeans open(const messages::SealedExamples& examples) const;
 
  private:
   const math::Features& features(const Agreement& agreement);

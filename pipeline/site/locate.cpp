@@ -17,7 +17,7 @@ Matrix scaled_rows(const math::Features& features, const math::Scaling& scaling)
 
 messages::Positions locate(const math::Features& features, const Agreement& agreement,
                            const config::Completion& settings) {
-  if (settings.exact) return {scaled_rows(features, agreement.scaling)};
+  if (settings.exact && agreement.basis.size() == 0) return {scaled_rows(features, agreement.scaling)};
   messages::Positions positions{math::coordinates(features, agreement.scaling, agreement.basis)};
   if (settings.method == config::CompletionMethod::descent)
     positions.distances =

@@ -3,161 +3,219 @@
 #include <spdlog/spdlog.h>
 
 #include "io/archive.hpp"
-#include "io/data/text.hpp"
 #include "io/release/group_scores.hpp"
-#include "math/completion/anchors.hpp"
-#include "pipeline/private_log.hpp"
+#include "io/release/row_keys.hpp"
+#include "math/columns.hpp"
+#include "pipeline/site/result_counts.hpp"
 
 namespace labelmesh::pipeline {
 namespace {
 
-using Means = messages::ScoredMeans;
+/// So many of a site's unlabelled rows stand for all.
+constexpr Index open_sample = 2000;
 
-constexpr std::int64_t count_rounding = 5;
-constexpr float least_weight = 1e-20F;
+[[noreturn]] void refuse_scores() {
+  throw std::runtime_error("the server sent scores that do not fit; check that it runs an unchanged labelmesh");
+}
 
-bool is_sound(const Means& means, const io::SiteResult& groups, Index own_groups, Index rank, Index columns) {
-  const auto& starts = means.cells.starts;
-  const math::SparseMatrix& scores = means.scores;
-  const auto fits = [&](const io::ReviewItem& item) {
-    return item.row < own_groups && item.suggested < std::ssize(groups.class_names);
-  };
-  return std::ssize(starts) == means.cells.count() + 1 && starts.front() == 0 &&
-         std::ranges::adjacent_find(starts, std::greater_equal()) == starts.end() &&
-         (means.cells.count() == 0 || means.cells.centres.cols() == rank) && scores.rows() == starts.back() &&
-         std::ranges::is_sorted(scores.starts) && scores.starts.back() == scores.entries.size() &&
-         std::ranges::all_of(scores.entries, [&](const math::Entry& score) { return score.column < columns; }) &&
-         std::ranges::all_of(groups.review, fits);
+/// With further entries, for the classes that only this site has.
+Vector padded(Vector values, Index size, float filler) {
+  values.conservativeResizeLike(Vector::Constant(size, filler));
+  return values;
+}
+
+std::vector<RowId> labelled_groups(const io::Release& release) {
+  std::vector<RowId> groups = release.labels.rows;
+  groups.erase(std::unique(groups.begin(), groups.end()), groups.end());
+  return groups;
 }
 
 }  // namespace
 
 void RowLabeller::expect(Agreement agreement) {
-  if (features_ && io::pack(agreement) == io::pack(agreement_)) return;
+  study_.reset();
+  if (io::pack(agreement) == io::pack(agreement_)) return;
   graph_.reset();
-  features_ = data_.features(agreement.schema);
+  points_.resize(0, 0);
+  if (cluster_.completion.references.empty()) features_ = data_.features(agreement.schema);
   agreement_ = std::move(agreement);
+  frame_ = agreement_.frame();
+}
+
+void RowLabeller::take_points(const Matrix& points) {
+  if (features_ && cluster_.completion.anchors && frame_.basis.size() > 0) points_ = points;
 }
 
 void RowLabeller::connect_rows() {
-  if (!features_ || graph_) return;
-  Matrix points = math::coordinates(*features_, agreement_.scaling, agreement_.basis);
-  // Rows are not capped, and the squares of a huge one must still fit a float.
-  points = points.array().isNaN().select(0, points).cwiseMax(-1e15F).cwiseMin(1e15F);
-  graph_.emplace(points, cluster_.graph.neighbours);
+  if (!features_ || frame_.basis.size() == 0) return;
+  if (points_.size() == 0) points_ = frame_.points(*features_);
+  if (!graph_ && !made_.release->of_rows) graph_.emplace(points_, cluster_.graph.neighbours);
 }
 
-std::vector<std::int32_t> RowLabeller::own_classes(std::vector<std::string>& names) const {
-  const io::SiteLabels& given = data_.labels();
-  if (cluster_.job.task == config::Task::regression) return {};
-  std::map<std::string, std::int32_t> by_key;
-  for (const std::string& name : names) by_key.emplace(io::value_key(name), by_key.size());
-  std::vector<std::int32_t> of_text;
-  for (const std::string& text : given.texts) {
-    const auto [entry, is_new] = by_key.try_emplace(io::value_key(text), names.size());
-    if (is_new) names.push_back(text);
-    of_text.push_back(entry->second);
-  }
-  std::vector<std::int32_t> classes(given.rows.size());
-  std::ranges::transform(given.spellings, classes.begin(), [&](auto spelling) { return of_text[spelling]; });
-  return classes;
-}
-
-io::SiteResult RowLabeller::label_rows(const io::SiteResult& groups, const Means& means) {
+void RowLabeller::check(const messages::Brief& brief) const {
   const bool regression = cluster_.job.task == config::Task::regression;
-  if (!is_sound(means, groups, made_.release->groups(), agreement_.basis.cols(),
-                regression ? Index(Means::regression_columns) : std::ssize(groups.class_names)))
-    throw std::runtime_error("the server sent scores that do not fit; check that it runs an unchanged labelmesh");
-  connect_rows();
-  const std::vector<RowId>& node_of_row = graph_->node_of_row();
+  const Index classes = std::ssize(brief.groups.class_names);
+  const Index columns = regression ? Index(math::value_columns) : classes;
+  const Index own_groups = made_.release->groups();
+  const Index labelled = std::ssize(labelled_groups(*made_.release));
+  const math::CellMap& cells = brief.means.cells;
+  const auto fits = [&](const io::ReviewItem& item) { return item.row < own_groups && item.suggested < classes; };
+  const bool sound = std::ssize(cells.starts) == cells.count() + 1 && cells.starts.front() == 0 &&
+                     std::ranges::adjacent_find(cells.starts, std::greater_equal()) == cells.starts.end() &&
+                     (cells.count() == 0 || cells.centres.cols() == frame_.basis.cols()) &&
+                     brief.means.scores.is_sound(made_.release->of_rows ? own_groups : cells.points(), columns) &&
+                     brief.held_out.scores.is_sound(labelled, columns) &&
+                     brief.held_out.labels.is_sound(labelled, columns) && brief.labels.counts.size() == classes &&
+                     brief.labels.graph_prior.size() == (regression ? 1 : classes) && columns > 0 &&
+                     std::ranges::all_of(brief.groups.review, fits) && (made_.release->of_rows || graph_) &&
+                     (brief.examples.empty() || features_);
+  if (!sound) refuse_scores();
+}
 
-  io::SiteResult rows{.class_names = groups.class_names};
-  const io::SiteLabels& labels = data_.labels();
-  const std::vector<std::int32_t> classes = own_classes(rows.class_names);
-  std::vector<math::NodeLabel> placed;
-  for (std::size_t i = 0; i < labels.rows.size(); ++i)
-    placed.push_back({node_of_row[labels.rows[i]], regression ? 0 : classes[i],
-                      regression ? float((labels.values[labels.spellings[i]] - means.offset) / means.unit) : 1});
+void RowLabeller::carry_scores(const messages::ScoredMeans& means, Study& study) const {
+  io::RunModel& model = study.model;
+  const Index columns = model.score_columns();
+  model.scores = means.scores;
+  model.ensemble.graph_power = means.calibration.slope;
+  if (made_.release->of_rows) {
+    study.votes = Matrix::Zero(data_.rows(), columns);
+    for (Index row = 0; row < data_.rows(); ++row)
+      for (const math::Entry& score : means.scores.row(row)) study.votes(row, score.column) = score.value;
+    model.points = points_;
+    return;
+  }
+
+  const std::vector<RowId>& node_of_row = graph_->node_of_row();
+  std::vector<math::NodeLabel> placed = study.given;
+  for (math::NodeLabel& label : placed) label.node = node_of_row[label.node];
+  math::Given given = math::average_labels(std::move(placed), columns);
+  if (model.classes.empty()) given.values.rightCols(2).setOnes();
   math::Cells cells(means.cells);
   if (cells.count() > 0) cells.load(cells.all(), means.panels);
-
-  if (regression) {
-    math::Given given = math::average_labels(std::move(placed), Means::regression_columns);
-    given.values.rightCols(2).setOnes();
-    const Matrix scores = graph_->scores(cells, means.scores, given);
-    for (const RowId node : node_of_row) {
-      const float weight = std::max(scores(node, Means::weight), least_weight);
-      rows.classes.push_back(weight > least_weight ? 0 : -1);
-      rows.confidence.push_back(scores(node, Means::confidence) / weight);
-      rows.values.push_back(means.offset + means.unit * scores(node, Means::value) / weight);
-    }
+  if (model.classes.empty()) {
+    study.votes = math::gather_rows(graph_->scores(cells, means.scores, given), node_of_row);
   } else {
-    const math::Given given = math::average_labels(std::move(placed), std::ssize(rows.class_names));
-    const math::Decision decision = graph_->decide(cells, means.scores, given, means.calibration);
-    for (const RowId node : node_of_row) {
-      rows.classes.push_back(decision.classes[node]);
-      rows.confidence.push_back(decision.confidence[node]);
-    }
+    const auto [of_nodes, slope] = graph_->votes(cells, means.scores, given, means.calibration);
+    study.votes = math::gather_rows(of_nodes, node_of_row);
+    model.ensemble.graph_power = slope;
   }
-  rows.review = choose_rows(groups.review, rows, classes);
-  io::save_group_scores(folder_, *made_.release, groups);
-  return rows;
-}
 
-/// Of a group that is worth a label, the member that is most surely of the group's kind, whose label then speaks for
-/// the others. Of a group with a doubtful label, the members whose labels are not the likelier class.
-std::vector<io::ReviewItem> RowLabeller::choose_rows(const std::vector<io::ReviewItem>& groups,
-                                                     const io::SiteResult& rows,
-                                                     std::span<const std::int32_t> given_classes) const {
-  const auto members = math::Partition::of(made_.group_of_row, made_.release->groups());
+  // New rows will be scored from the means and the site's own labels.
   const std::vector<RowId>& labelled = data_.labels().rows;
-  std::vector<io::ReviewItem> items;
-  for (const io::ReviewItem& group : groups) {
-    std::optional<io::ReviewItem> next;
-    for (const RowId row : members[group.row]) {
-      const auto label = std::ranges::lower_bound(labelled, row);
-      const bool is_given = label != labelled.end() && *label == row;
-      if (group.suggested >= 0 && is_given && given_classes[label - labelled.begin()] != group.suggested)
-        items.push_back({row, group.suggested, group.rank, group.confidence});
-      if (group.suggested < 0 && !is_given && (!next || rows.confidence[row] > next->confidence))
-        next = {row, -1, group.rank, rows.confidence[row]};
-    }
-    if (next) items.push_back(*next);
-  }
-  return items;
+  model.points.resize(cells.points() + std::ssize(labelled), points_.cols());
+  if (cells.count() > 0) model.points.topRows(cells.points()) = math::all_points(cells);
+  model.points.bottomRows(std::ssize(labelled)) = math::gather_rows(points_, labelled);
+  for (const RowId row : labelled) model.scores.add_row(study.votes.row(row).transpose());
 }
 
-messages::ResultCounts RowLabeller::write(const io::SiteResult& rows) const {
-  const auto is_class = [&](std::int32_t each) { return each < std::max<Index>(1, std::ssize(rows.class_names)); };
-  if (std::ssize(rows.classes) != data_.rows() || std::ssize(rows.confidence) != data_.rows() ||
-      !std::ranges::all_of(rows.classes, is_class))
-    throw std::runtime_error("the server sent labels that do not fit; check that it runs an unchanged labelmesh");
+Matrix RowLabeller::inputs(std::span<const RowId> rows) const {
+  return features_ ? frame_.inputs(*features_, rows, points_) : Matrix(std::ssize(rows), 0);
+}
+
+/// Totals over a few rows could give those away. So a site with fewer labelled subjects than would make a group judges
+/// by its release alone.
+OwnLabels RowLabeller::own_labels(const LabelTargets& targets, const messages::LabelFigures& figures) const {
+  const io::Release& release = *made_.release;
+  const std::vector<RowId>& rows = data_.labels().rows;
+  const std::vector<RowId> groups = labelled_groups(release);
+  const auto place_of = [&](RowId group) {
+    const auto found = std::ranges::lower_bound(groups, group);
+    return RowId(found != groups.end() && *found == group ? found - groups.begin() : std::ssize(groups));
+  };
+  const auto group_of = [&](RowId row) { return release.of_rows ? row : made_.group_of_row[row]; };
+  const std::vector<std::uint8_t> listed = review_list().were_listed(rows);
+
+  OwnLabels own{.blurred = std::ssize(release.labels.rows) < cluster_.min_group(cluster_.client(site_))};
+  if (own.blurred) {
+    for (const math::NodeLabel& target : targets.of(release.labels))
+      own.labels.push_back({target, place_of(target.node)});
+    for (std::size_t i = 0; i < rows.size(); ++i)
+      for (OwnLabels::Label& label : own.labels) label.fair &= !listed[i] || label.target.node != group_of(rows[i]);
+    own.inputs =
+        own.labels.empty() ? inputs({}) : frame_.inputs(*release.features(agreement_.schema), release.labels.rows);
+  } else {
+    const std::vector<io::RowKey> keys = io::keys_of_rows(data_, nullptr, cluster_.data, rows);
+    for (const math::NodeLabel& target : targets.of(data_.labels())) {
+      const std::size_t i = own.labels.size();
+      own.labels.push_back({target, place_of(group_of(target.node)), keys[i].subject, !listed[i]});
+    }
+    own.inputs = inputs(rows);
+  }
+  // Nothing could speak for the only label of a class.
+  for (OwnLabels::Label& label : own.labels)
+    label.fair &= targets.is_regression() ||
+                  (label.target.column < figures.counts.size() && figures.counts[label.target.column] > 1);
+  return own;
+}
+
+void RowLabeller::study(const messages::Brief& brief, std::vector<LabelledMeans> examples) {
+  connect_rows();
+  check(brief);
+  const LabelTargets targets(brief, data_.labels(), cluster_.job.task);
+  const messages::LabelFigures& figures = brief.labels;
+  Study study{
+      brief.groups,
+      targets.of(data_.labels()),
+      {cluster_.data, agreement_.schema, targets.names, {figures.offset, figures.unit, figures.deviation}, frame_}};
+  math::Ensemble& ensemble = study.model.ensemble;
+  ensemble.graph_prior = padded(figures.graph_prior, targets.outputs(), figures.graph_prior.minCoeff());
+  ensemble.blend.deviation = targets.is_regression() ? 1 : 0;
+  carry_scores(brief.means, study);
+
+  std::vector<RowId> open;
+  for (RowId row = 0; row < data_.rows(); ++row)
+    if (!std::ranges::binary_search(data_.labels().rows, row) && !study.votes.row(row).isZero(0)) open.push_back(row);
+  std::vector<RowId> sample(std::min(open_sample, std::ssize(open)));
+  for (std::size_t i = 0; i < sample.size(); ++i) sample[i] = open[i * open.size() / sample.size()];
+  Matrix open_inputs = inputs(sample);
+
+  std::erase_if(examples, [&](const LabelledMeans& means) { return means.site == site_; });
+  study.held_out = cross_validate(own_labels(targets, figures), examples, open_inputs, brief, targets, ensemble);
+  // The classes' shares are estimated from these rows, which must be enough to hide in a total.
+  if (!brief.examples.empty() && !targets.is_regression() && std::ssize(open) >= 5 * cluster_.privacy.min_group)
+    study.open = {ensemble.scores(
+                      math::gather_rows(study.votes, sample), [&] { return open_inputs; },
+                      Vector::Ones(std::ssize(study.held_out.scores))),
+                  double((open.size() + 2) / 5 * 5)};
+  study_ = std::move(study);
+}
+
+math::Blend RowLabeller::own_blend(math::Blend blend) const {
+  const Index classes = std::ssize(study_->groups.class_names);
+  if (!blend.is_sound(std::ssize(study_->held_out.scores), std::max<Index>(1, classes)) ||
+      blend.is_regression() != (classes == 0))
+    refuse_scores();
+  const Index outputs = study_->held_out.targets.cols();
+  blend.bias = padded(blend.bias, outputs, blend.bias.minCoeff());
+  blend.tilt = padded(blend.tilt, outputs, 1);
+  return blend;
+}
+
+math::HeldOutTotals RowLabeller::assess(const math::Blend& blend) const {
+  return math::total_up(study_->held_out, study_->open, own_blend(blend), blend.bias.size());
+}
+
+messages::ResultCounts RowLabeller::deliver(const math::Blend& blend) {
+  io::RunModel& model = study_->model;
+  model.ensemble.blend = own_blend(blend);
+  io::SiteResult rows = model.results(model.ensemble.answer(frame_, features_.get(), points_, study_->votes));
+  for (const auto& [row, given_class, value] : study_->given) {
+    rows.classes[row] = given_class;
+    if (model.classes.empty()) continue;
+    rows.probabilities.row(row) = Eigen::RowVectorXf::Unit(rows.probabilities.cols(), given_class);
+  }
+  const io::SiteLabels& labels = data_.labels();
+  for (std::size_t i = 0; i < labels.rows.size() && model.classes.empty(); ++i) {
+    rows.values[labels.rows[i]] = labels.values[labels.spellings[i]];
+    rows.margins[labels.rows[i]] = 0;
+  }
+  rows.review = review_list().choose(study_->groups.review, made_, rows, study_->given);
+
+  if (!made_.release->of_rows) io::save_group_scores(folder_, *made_.release, study_->groups);
+  if (points_.size() > 0 && !cluster_.completion.exact) io::leave_run_model(folder_, model);
   io::write_site_result(folder_, data_, rows);
   spdlog::info("wrote {}", (folder_ / "labels.csv").string());
-
-  // A given label stays, whatever its node's class.
-  std::vector<std::string> names = rows.class_names;
-  const std::vector<std::int32_t> given = own_classes(names);
-  std::vector<std::int32_t> classes = rows.classes;
-  for (std::size_t i = 0; i < given.size(); ++i) classes[data_.labels().rows[i]] = given[i];
-  messages::ResultCounts counts{.rows = data_.rows(),
-                                .given = std::ssize(data_.labels().rows),
-                                .unreached = std::ranges::count(classes, -1),
-                                .by_class = std::vector<std::int64_t>(names.size())};
-  counts.propagated = counts.rows - counts.given - counts.unreached;
-  for (const std::int32_t each : classes)
-    if (each >= 0 && !names.empty()) ++counts.by_class[each];
-  if (made_.release->of_rows) return counts;
-
-  if (counts.unreached > 0) log_privately(false, fmt::format("{} of its rows are unreached", counts.unreached));
-  const auto round = [](std::int64_t& count) {
-    count = (count + count_rounding / 2) / count_rounding * count_rounding;
-  };
-  for (auto* count : {&counts.rows, &counts.propagated, &counts.unreached}) round(*count);
-  std::ranges::for_each(counts.by_class, round);
-  // The release has told these exactly.
-  counts.given = std::ssize(made_.release->labels.rows);
-  return counts;
+  return count_results(rows, labels, *made_.release, study_->groups.class_names.size());
 }
 
 }  // namespace labelmesh::pipeline

@@ -6,6 +6,8 @@
 namespace labelmesh::pipeline {
 namespace {
 
+constexpr io::FixedPoint totals_format{-2, 1};
+
 io::SiteRelease release_for_job(const io::SiteData& data, const config::Client& client,
                                 const config::Cluster& cluster) {
   io::require_writable(cluster.job.output / client.name);
@@ -17,27 +19,48 @@ io::SiteRelease release_for_job(const io::SiteData& data, const config::Client& 
 }  // namespace
 
 Site::Site(const config::Cluster& cluster, const config::Client& client, io::SiteKey key)
-    : data_(client, cluster),
+    : results_key_(key.for_results()),
+      sites_(cluster.site_names().size()),
+      data_(client, cluster),
       distances_(cluster.completion.references.empty() ? nullptr
                                                        : std::make_unique<io::SiteDistances>(data_, client, cluster)),
       made_(release_for_job(data_, client, cluster)),
       contributor_(cluster, client.name, key, made_.release, distances_.get()),
-      labeller_(cluster, cluster.job.output / client.name, data_, made_) {}
+      labeller_(cluster, client.name, data_, made_) {}
 
 messages::Positions Site::answer(const messages::Locate& request) {
   messages::Positions positions = contributor_.answer(request);
   // Rows that do not fit the agreed columns must end the job now, not when other sites have written their labels.
-  if (!made_.release->of_rows) labeller_.expect(contributor_.open(request.state));
+  labeller_.expect(contributor_.open(request.state));
+  if (made_.release->of_rows) labeller_.take_points(positions.coordinates);
   return positions;
 }
 
-messages::ResultCounts Site::answer(const messages::Deliver& request) {
-  if (made_.release->of_rows) return labeller_.write(request.groups);
+messages::Done Site::answer(const messages::Brief& request) {
+  std::vector<LabelledMeans> examples;
+  examples.reserve(request.examples.size());
+  for (const messages::SealedExamples& sealed : request.examples) examples.push_back(contributor_.open(sealed));
   labeller_.expect(contributor_.open(request.state));
-  messages::ResultCounts counts = labeller_.write(labeller_.label_rows(request.groups, request.means));
-  // A class that only unreleased rows have is not the server's to know.
-  counts.by_class.resize(request.groups.class_names.size());
-  return counts;
+  labeller_.study(request, examples);
+  return {};
+}
+
+messages::Assessment Site::answer(const messages::Assess& request) const {
+  if (!labeller_.has_studied()) return {};
+  return {true, results_key_.mask(labeller_.assess(request.blend).packed(), totals_format)};
+}
+
+messages::Unmasked Site::answer(const messages::Unmask& request) const {
+  auto nonces = request.totals.nonces;
+  std::ranges::sort(nonces);
+  if (nonces.size() != sites_ || std::ranges::adjacent_find(nonces) != nonces.end())
+    throw std::runtime_error("a total lacks the part of a site; list the same sites in every cluster file");
+  return {results_key_.unmask(request.totals)};
+}
+
+messages::Delivered Site::answer(const messages::Deliver& request) {
+  if (!labeller_.has_studied()) return {};
+  return {true, labeller_.deliver(request.blend)};
 }
 
 void Site::work_ahead() noexcept {

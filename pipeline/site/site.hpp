@@ -7,7 +7,7 @@
 namespace labelmesh::pipeline {
 
 /// A site's side of a job. Its Contributor has the release and answers the server. Its RowLabeller has the rows, and
-/// answers with nothing but rounded counts.
+/// answers with nothing but rounded totals of its results.
 class Site {
  public:
   /// Reads the site's files, makes its release, and checks that its results can be written. Throws an InputError.
@@ -21,12 +21,18 @@ class Site {
   auto answer(const messages::Conclude& request) { return contributor_.answer(request); }
   auto answer(const messages::MeasureRanks& request) { return contributor_.answer(request); }
   messages::Positions answer(const messages::Locate& request);
-  messages::ResultCounts answer(const messages::Deliver& request);
+  auto answer(const messages::ShareExamples& request) { return contributor_.answer(request); }
+  messages::Done answer(const messages::Brief& request);
+  messages::Assessment answer(const messages::Assess& request) const;
+  messages::Unmasked answer(const messages::Unmask& request) const;
+  messages::Delivered answer(const messages::Deliver& request);
 
   /// Does now what delivery would have to do first, while the server is busy with the graph.
   void work_ahead() noexcept;
 
  private:
+  io::SiteKey results_key_;
+  std::size_t sites_;
   io::SiteData data_;
   std::unique_ptr<io::SiteDistances> distances_;  ///< if that is what its rows hold
   io::SiteRelease made_;

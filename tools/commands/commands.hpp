@@ -26,6 +26,7 @@ Action plan_command(CLI::App& command);
 Action node_command(CLI::App& command);
 Action train_command(CLI::App& command);
 Action predict_command(CLI::App& command);
+Action threshold_command(CLI::App& command);
 Action monitor_command(CLI::App& command);
 
 void add_cluster_file(CLI::App& command, std::filesystem::path& file);

@@ -115,42 +115,50 @@ std::string picture_card(const ListedClasses& classes, const RowDigest& rows) {
   return html::card(
       fmt::format("The {}, by label", things),
       plot.markup(fmt::format("The {} in two dimensions, coloured by label", things), 370, "bare") + html::legend(keys),
-      fmt::format("{} {} {}, seen from where the labels lie farthest apart. Dots that overlap here may be distant in "
+      fmt::format("{} {} {} as the graph labels them, seen from where the labels lie farthest apart. Dots that overlap "
+                  "here may be distant in "
                   "other directions.",
                   rows.dots.size() < RowDigest::max_dots ? "All" : "A sample of", with_commas(std::ssize(rows.dots)),
                   things));
 }
 
-std::string class_card(const ListedClasses& classes, const RowDigest& rows) {
-  HtmlRows table{{"class", "rows", "", "confidence"}};
+std::string class_card(const io::Json& summary, const ListedClasses& classes) {
+  const io::Json estimate = summary.value("estimate", io::Json::object());
+  HtmlRows table{{"class", "rows", ""}};
+  for (const char* rate : {"recall", "precision"})
+    if (estimate.contains(rate)) table[0].emplace_back(rate);
   const auto largest = double(std::ranges::max(classes.rows));
   const auto all = double(std::reduce(classes.rows.begin(), classes.rows.end()));
   for (const std::size_t each : classes.listed) {
     const std::string colour = html::colour(classes.shade[each]);
     const auto size = double(classes.rows[each]);
     table.push_back({html::key(colour, html::escaped(classes.names[each])), with_commas(classes.rows[each]),
-                     html::bar({{size, colour, html::percent(size / all)}}, largest),
-                     html::percent(rows.class_confidence.at(each))});
+                     html::bar({{size, colour, html::percent(size / all)}}, largest)});
+    for (const char* rate : {"recall", "precision"})
+      if (estimate.contains(rate)) table.back().push_back(rate_cell(estimate[rate].at(each)));
   }
-  const std::string cut = fmt::format("The {} largest of {} classes; summary.json has all. ", classes.listed.size(),
-                                      with_commas(std::ssize(classes.names)));
-  return html::card("By class", html::table(table),
-                    (classes.listed.size() < classes.names.size() ? cut : "") +
-                        "Confidence is the mean over the class's propagated rows.");
+  std::string caption = fmt::format("The {} largest of {} classes; summary.json has all. ", classes.listed.size(),
+                                    with_commas(std::ssize(classes.names)));
+  if (classes.listed.size() == classes.names.size()) caption.clear();
+  if (!estimate.empty())
+    caption +=
+        "Recall is the share of a class's rows that are found. Precision is the share of the rows given a class that "
+        "have it. Both come from held-out labels, with their 95% intervals.";
+  return html::card("By class", html::table(table), caption);
 }
 
-std::string histogram(const std::array<std::int64_t, RowDigest::bins>& counts, const html::Axis& x,
+std::string histogram(std::span<const std::int64_t> counts, const html::Axis& x,
                       const std::function<std::string(std::size_t)>& colour, const std::string& description,
                       int height) {
   const auto rows = [](double count) {
     return count >= 1e4 ? fmt::format("{:g}k", count / 1e3) : fmt::format("{:g}", count);
   };
   html::Plot plot(x, {0, std::max(5.0, 1.05 * double(std::ranges::max(counts))), false, rows});
-  const double width = (x.high - x.low) / RowDigest::bins;
+  const double width = (x.high - x.low) / double(counts.size());
   for (std::size_t bin = 0; bin < counts.size(); ++bin) {
     const double left = x.low + width * double(bin);
-    plot.box(left + 0.06 * width, left + 0.94 * width, 0, double(counts.at(bin)), colour(bin),
-             with_commas(counts.at(bin)) + " rows");
+    plot.box(left + 0.06 * width, left + 0.94 * width, 0, double(counts[bin]), colour(bin),
+             with_commas(counts[bin]) + " rows");
   }
   return plot.markup(description, height);
 }
@@ -158,20 +166,23 @@ std::string histogram(const std::array<std::int64_t, RowDigest::bins>& counts, c
 std::string value_card(const RowDigest& rows) {
   const html::Axis values{rows.lowest, rows.highest, false, [](double value) { return fmt::format("{:.4g}", value); }};
   return html::card("By value", histogram(rows.values, values, value_colour, "Propagated rows by value", 340),
-                    "The propagated rows, by the value that they were given.");
+                    "The propagated rows, by the value that the graph gives them before the blend.");
 }
 
-std::string confidence_card(const RowDigest& rows) {
-  const auto all = double(std::reduce(rows.confidence.begin(), rows.confidence.end()));
-  const auto sure = double(std::reduce(rows.confidence.end() - RowDigest::bins / 10, rows.confidence.end()));
-  const auto doubtful = double(std::reduce(rows.confidence.begin(), rows.confidence.begin() + RowDigest::bins / 2));
+std::string confidence_card(const io::Json& summary) {
+  std::vector<std::int64_t> counts;
+  for (const auto& site : summary.at("sites")) {
+    counts.resize(site.at("by_confidence").size());
+    for (std::size_t bin = 0; bin < counts.size(); ++bin) counts[bin] += site["by_confidence"][bin].get<std::int64_t>();
+  }
+  const std::size_t half = counts.size() / 2;
+  const auto all = double(std::reduce(counts.begin(), counts.end()));
+  const auto doubtful = double(std::reduce(counts.begin(), counts.begin() + std::ptrdiff_t(half)));
   const html::Axis shares{0, 1, false, [](double share) { return fmt::format("{:.0f}%", 100 * share); }};
-  const auto colour = [](std::size_t bin) { return bin < RowDigest::bins / 2 ? "var(--late)" : "var(--accent)"; };
-  return html::card(
-      "Confidence", histogram(rows.confidence, shares, colour, "Propagated rows by confidence", 160),
-      fmt::format("Of the propagated rows, {} have a confidence of 90% or more, and {} of less than 50%.{}",
-                  html::percent(sure / all), html::percent(doubtful / all),
-                  rows.of_groups ? " Each row is counted with the confidence in its group." : ""));
+  const auto colour = [&](std::size_t bin) { return bin < half ? "var(--late)" : "var(--accent)"; };
+  return html::card("Confidence", histogram(counts, shares, colour, "Propagated rows by confidence", 160),
+                    fmt::format("Of the propagated rows, {} have a confidence of 90% or more, and {} of less than 50%.",
+                                html::percent(double(counts.back()) / all), html::percent(doubtful / all)));
 }
 
 }  // namespace
@@ -208,8 +219,9 @@ std::string site_card(const io::Json& summary) {
 
 std::string label_cards(const io::Json& summary, const RowDigest& rows) {
   const ListedClasses classes(summary);
-  return picture_card(classes, rows) + (classes.names.empty() ? value_card(rows) : class_card(classes, rows)) +
-         site_card(summary) + confidence_card(rows);
+  return confusion_card(summary, classes.listed) +
+         (classes.names.empty() ? value_card(rows) : class_card(summary, classes)) + learner_card(summary) +
+         confidence_card(summary) + picture_card(classes, rows) + site_card(summary);
 }
 
 }  // namespace labelmesh::tools

@@ -20,8 +20,13 @@ std::string render_report(const ReportSource& source);
 
 // Its parts, each some cards.
 std::string label_cards(const io::Json& summary, const RowDigest& rows);
+std::string confusion_card(const io::Json& summary, std::vector<std::size_t> listed_classes);
+std::string learner_card(const io::Json& summary);
 std::string site_card(const io::Json& summary);
 std::string speed_cards(const io::Json& summary, const messages::ClusterView& view);
 std::string timeline_card(const messages::ClusterView& view);
+
+/// A recall or a precision of the summary, with its interval.
+std::string rate_cell(const io::Json& rate);
 
 }  // namespace labelmesh::tools

@@ -65,26 +65,18 @@ RowDigest digest_rows(const pipeline::Outcome& outcome) {
     return labelling.reached[node] ? bin_of(labelling.values[node], digest.lowest, digest.highest) : -1;
   };
 
-  std::vector<double> sizes(regression ? RowDigest::bins : outcome.classes.names.size());
-  digest.class_confidence.resize(sizes.size());
   const RowId* node = node_of_row.data();
   digest.of_groups = outcome.is_grouped();
-  for (std::size_t place = 0; place < outcome.sites.size(); ++place) {
+  for (std::size_t place = 0; regression && place < outcome.sites.size(); ++place) {
     const io::SiteLabels& site = outcome.completion->labels[place];
     const std::vector<RowId>& members = outcome.sites[place].sizes;
     auto given = site.rows.begin();
     for (Index row = 0; row < site.site_rows; ++row, ++node) {
       std::int64_t open = row < std::ssize(members) ? members[row] : 1;
       for (; given != site.rows.end() && *given == row; ++given) --open;
-      if (const auto group = group_of(*node); group >= 0 && open > 0) {
-        sizes[group] += double(open);
-        digest.class_confidence[group] += double(open) * labelling.decision.confidence[*node];
-        digest.confidence.at(bin_of(labelling.decision.confidence[*node], 0, 1)) += open;
-      }
+      if (const auto bin = group_of(*node); bin >= 0 && open > 0) digest.values.at(bin) += open;
     }
   }
-  for (std::size_t group = 0; group < sizes.size(); ++group) digest.class_confidence[group] /= sizes[group];
-  if (regression) std::ranges::copy(sizes, digest.values.begin());
 
   math::Random random(1);
   std::vector<RowId> rows = math::sample(std::ssize(node_of_row), RowDigest::max_dots, random);

@@ -23,10 +23,8 @@ struct RowDigest {
   };
 
   std::vector<Dot> dots;
-  std::array<std::int64_t, bins> confidence{};  ///< the propagated rows, by confidence from 0 to 1
-  std::vector<double> class_confidence;         ///< the mean over a class's propagated rows; NaN if it has none
-  std::array<std::int64_t, bins> values{};      ///< regression: the propagated rows, by value
-  double lowest = 0;                            ///< regression: the range of those bins
+  std::array<std::int64_t, bins> values{};  ///< regression: the propagated rows, by value
+  double lowest = 0;                        ///< regression: the range of those bins
   double highest = 0;
   bool of_groups = false;  ///< dots are means, and rows are counted as their groups' members
 };

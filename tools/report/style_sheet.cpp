@@ -34,6 +34,10 @@ th { position: sticky; top: 0; background: var(--card) }
 tr :is(th, td):first-child { max-width: 170px; padding-left: 0; text-align: left; overflow: hidden; text-overflow: ellipsis }
 tr:last-child td { border: 0 }
 td:has(.bar) { width: 36% }
+td small { color: var(--faint) }
+.count { display: inline-block; min-width: 24px; padding: 2px 5px; border-radius: 4px; text-align: center;
+  background: color-mix(in srgb, var(--fill, transparent) var(--share, 0%), transparent) }
+td:has(.count) { padding: 3px 0 3px 3px }
 .bar { display: flex; min-width: 44px; height: 11px }
 .bar i { min-width: 1px }
 summary { margin-top: 8px; cursor: pointer }

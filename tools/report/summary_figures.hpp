@@ -11,6 +11,9 @@ std::int64_t sum_over_sites(const io::Json& summary, const char* key);
 /// "about ", if the sites have rounded their counts.
 std::string about(const io::Json& summary);
 
+/// An accuracy, or else a root mean squared error.
+std::string describe_merit(const io::Json& merit, bool is_accuracy);
+
 struct EstimateText {
   bool is_accuracy;      ///< else it is the root mean squared error
   std::string value;     ///< "96.1%"

@@ -1,4 +1,5 @@
 #include "math/columns.hpp"
+#include "math/graph/bridges.hpp"
 #include "math/graph/gaussian.hpp"
 #include "math/graph/weights.hpp"
 #include "pipeline/shared_search.hpp"
@@ -16,7 +17,12 @@ Neighbourhood connect(JobContext& job, const Matrix& points, const math::PointIn
       find_neighbours(job, index.cells, points, index.row_of_node, by_shared ? 2 * count : count);
   job.summary.search->seconds = seconds_since(start);
   graph.weights = by_shared ? math::shared_neighbour_weights(neighbours, count) : math::neighbour_weights(neighbours);
-  if (dense) graph.sigma = job.cluster.graph.sigma ? *job.cluster.graph.sigma : math::choose_sigma(neighbours);
+  if (dense) {
+    graph.sigma = job.cluster.graph.sigma ? *job.cluster.graph.sigma : math::choose_sigma(neighbours);
+  } else {
+    const math::Bridges bridges(graph.weights, points, index, count);
+    bridges.add_to(graph.weights, bridges.mainland());
+  }
   return graph;
 }
 

@@ -63,7 +63,7 @@ void follow_curvature(const Stress& stress, const Operator& products, const Desc
   std::optional<StressAt> here(std::in_place, stress, places, image);
   summary = {.rounds = 1, .first_misfit = stress.misfit(here->value()), .misfit = stress.misfit(here->value())};
   options.after_round(places, summary.misfit);
-  for (Curvature curvature; summary.rounds < options.max_rounds && summary.stop != Stop::settled;) {
+  for (Curvature curvature; summary.rounds < options.max_rounds && summary.stop == Stop::out_of_rounds;) {
     Matrix step = curvature.downhill(*here);
     const Matrix step_image = products.apply(stress.centred(step));
     const Quartic line = here->along(step, step_image);
@@ -80,6 +80,7 @@ void follow_curvature(const Stress& stress, const Operator& products, const Desc
       summary.stop = Stop::settled;
     ++summary.rounds;
     options.after_round(places, summary.misfit = stress.misfit(here->value()));
+    if (!std::isfinite(gain) || !std::isfinite(here->value())) summary.stop = Stop::diverged;
   }
 }
 

@@ -5,6 +5,11 @@
 namespace labelmesh::math {
 namespace {
 
+/// A product with S is rounded to about 1e-7 of its size, and a code magnifies that. The energy pᵀ(I − S) p of a
+/// direction that is smooth along a long chain, or constant on a faintly linked clump, is lost below this share of
+/// |p|².
+constexpr double least_energy_of_products = 1e-5;
+
 /// The state of the iteration on some columns.
 class ConjugateGradients {
  public:
@@ -14,6 +19,7 @@ class ConjugateGradients {
   }
 
   const Matrix& iterate() const { return x_; }
+  /// NaN for good, once any number has stopped being finite.
   double error() const { return error_; }
   Index steps() const { return steps_; }
 
@@ -24,7 +30,8 @@ class ConjugateGradients {
   void restart() {
     residual_ = x_.isZero(0) ? right_side_ : system_.residual(x_, right_side_);
     direction_ = preconditioner_.apply(residual_);
-    error_ = std::max(relative_size(system_, column_dots(direction_, direction_), x_), error_);
+    const VectorD squares = column_dots(direction_, direction_);
+    error_ = squares.allFinite() ? std::max(error_, relative_size(system_, squares, x_)) : NAN;
   }
 
   /// The flexible form, which takes the best step along any direction and so lets the direction be rounded.
@@ -33,20 +40,26 @@ class ConjugateGradients {
     const VectorD ones = VectorD::Ones(x_.cols());
     Matrix image = products.apply(direction_);
     blend_columns(image, -ones, direction_, ones);
-    const VectorD energy = column_dots(direction_, image);
+    VectorD energy = column_dots(direction_, image);
+    const VectorD squares = column_dots(direction_, direction_);
+    if (system_.has_exact_residual() && (energy.array() < least_energy_of_products * squares.array()).any()) {
+      image = -system_.residual(direction_, Matrix::Zero(image.rows(), image.cols()));
+      energy = column_dots(direction_, image);
+    }
     const VectorD length = ratio(column_dots(direction_, residual_), energy);
     add_columns(x_, direction_, length);
     add_columns(residual_, image, -length);
 
     // Rounding adds noise of energy about 1e-6 |p|², which must stay well below that of the direction.
-    const VectorD squares = column_dots(direction_, direction_);
     narrow_ = (energy.array() >= 1e-4 * squares.array()).all();
 
     // Each of the last step and the next correction can be small by chance. And the more steps it has taken so far,
     // the more of that size are still to come.
     const Matrix correction = preconditioner_.apply(residual_);
     const VectorD moved = squares.array() * (length * std::max(1.0, double(steps_++) / 12)).array().square();
-    error_ = relative_size(system_, moved.cwiseMax(column_dots(correction, correction)), x_);
+    const VectorD corrections = column_dots(correction, correction);
+    const bool finite = energy.allFinite() && moved.allFinite() && corrections.allFinite();
+    error_ = finite ? relative_size(system_, moved.cwiseMax(corrections), x_) : NAN;
     blend_columns(direction_, -ratio(column_dots(correction, image), energy), correction, ones);
   }
 

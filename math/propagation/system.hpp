@@ -57,6 +57,9 @@ class System {
   /// R − (I − S) U for some columns of U and R, computed here.
   Matrix residual(const Matrix& u, const Matrix& right_side) const;
 
+  /// Whether `residual` keeps its digits where U is smooth. That of a dense graph is no better than a product.
+  bool has_exact_residual() const { return labelled_.graph.stored() != nullptr; }
+
   /// How much each column of U varies among the nodes: the yardstick for its error. With few labels the scores are
   /// nearly flat, so their size says little.
   VectorD spread(const Matrix& u) const;

@@ -118,6 +118,15 @@ BOOST_AUTO_TEST_CASE(coded_and_uncoded_iterates_agree) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_nan_ends_the_descent_at_once) {
+  const MeasuredSites sites({20, 30}, 5, 3);
+  Matrix places = sites.start;
+  places(0, 0) = NAN;
+  const math::DescentSummary summary = descend_here(sites, {}, places);
+  BOOST_TEST((summary.stop == Stop::diverged));
+  BOOST_TEST(summary.rounds <= 2);
+}
+
 BOOST_AUTO_TEST_CASE(at_full_rank_only_anchors_recover_the_distances_between_sites) {
   for (const bool anchors : {true, false}) {
     const MeasuredSites sites({60, 80, 70}, 5, 5, anchors);

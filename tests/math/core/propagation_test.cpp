@@ -146,9 +146,10 @@ BOOST_AUTO_TEST_CASE(many_classes_on_a_large_graph_are_solved_a_few_at_a_time_to
 
 /// Spoils one product, as a wrong reply that passed its check would.
 struct Spoiling final : Operator {
-  explicit Spoiling(const Operator& right) : right(right) {}
-  Matrix apply(const Matrix& x) const override { return right.apply(x) * (++calls == 2 ? 0.97F : 1); }
+  explicit Spoiling(const Operator& right, float factor = 0.97F) : right(right), factor(factor) {}
+  Matrix apply(const Matrix& x) const override { return right.apply(x) * (++calls == 2 ? factor : 1); }
   const Operator& right;
+  float factor;
   mutable int calls = 0;
 };
 
@@ -158,6 +159,19 @@ BOOST_AUTO_TEST_CASE(the_final_residual_catches_a_wrong_product) {
   const System system(labelled, harmonic(labelled));
   BOOST_TEST(departure(conjugate_gradients(system, Spoiling(*system.graph()), {.tolerance = 1e-4}),
                        p.harmonic_scores()) < 1e-3);
+}
+
+BOOST_AUTO_TEST_CASE(both_solvers_stop_at_the_first_number_that_is_not_finite) {
+  const Problem p(7, false);
+  const LabelledGraph labelled(*p.graph, p.given);
+  const System system(labelled, harmonic(labelled));
+  for (const float factor : {NAN, INFINITY})
+    for (const Solution& found : {conjugate_gradients(system, Spoiling(*system.graph(), factor), {}),
+                                  gradient_descent(system, Spoiling(*system.graph(), factor), std::nullopt, {})}) {
+      BOOST_TEST(found.rounds == 2);
+      BOOST_TEST(!found.converged);
+      BOOST_TEST(std::isnan(found.error));
+    }
 }
 
 BOOST_AUTO_TEST_CASE(a_solve_that_runs_out_of_rounds_says_so_and_can_be_resumed) {

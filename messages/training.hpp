@@ -2,6 +2,7 @@
 
 #include "config/cluster.hpp"
 #include "math/training/link.hpp"
+#include "math/training/validation.hpp"
 #include "messages/wire.hpp"
 
 /// Serverless training. Peers are numbered as the sites stand in the cluster file.
@@ -71,6 +72,13 @@ struct TrainingRows {
   std::int64_t propagated = 0;
 };
 
+/// What the model was calibrated on. The figure is a total over all sites, and the same at each.
+struct Validation {
+  enum class Basis : std::uint8_t { none, interrupted, propagated, held_out };
+  Basis basis = Basis::none;
+  math::HeldOutFigure figure;
+};
+
 /// How training ended at one peer.
 struct TrainingOutcome {
   static constexpr Wire wire{"training outcome", io::Role::client};
@@ -85,6 +93,7 @@ struct TrainingOutcome {
   std::vector<std::string> absent;
   std::uint64_t bytes_sent = 0;
   std::uint64_t peak_memory = 0;
+  Validation validation;
 };
 
 }  // namespace labelmesh::messages

@@ -9,6 +9,16 @@ namespace {
 
 std::pair<int, std::int64_t> place_of(const messages::StepReport& report) { return {report.phase, report.step}; }
 
+void describe(const messages::Validation& validation, config::Task task, io::Json& summary) {
+  static constexpr std::array bases{"none", "interrupted", "propagated", "held out"};
+  summary["training"]["calibration"] = bases.at(std::min(std::size_t(validation.basis), bases.size() - 1));
+  if (const auto& [value, low, high, labels] = validation.figure; labels > 0)
+    summary["estimate"] = {{task == config::Task::regression ? "rms_error" : "accuracy", value},
+                           {"low", low},
+                           {"high", high},
+                           {"held_out", labels}};
+}
+
 }  // namespace
 
 Chronicle::Chronicle(const config::Cluster& cluster, io::EventLog& events)
@@ -76,6 +86,8 @@ void Chronicle::write_round(const messages::StepReport& round) {
     all.back_offs = std::max(all.back_offs, report.back_offs);
   }
   enter_stage(pipeline::phase_name(cluster_, round.phase));
+  // The rounds of the folds say nothing of the model.
+  if (stage_ == pipeline::validation_stage) return;
   last_round_ = {
       {"stage", stage_}, {"round", round.step},       {"objective", all.objective}, {"disagreement", all.disagreement},
       {"peers", peers},  {"back_offs", all.back_offs}};
@@ -92,6 +104,7 @@ std::pair<int, io::Json> Chronicle::conclude() {
   messages::TrainingOutcome worst{.status = "converged"};
   std::int64_t steps = 0;
   std::int64_t weights = 0;
+  std::optional<messages::Validation> validation;
   std::vector<std::string> lost;
   for (std::size_t peer = 0; peer < peers_.size(); ++peer) {
     const auto& outcome = peers_[peer].outcome;
@@ -100,6 +113,7 @@ std::pair<int, io::Json> Chronicle::conclude() {
       continue;
     }
     if (outcome->exit_status > worst.exit_status) worst = *outcome;
+    if (!validation || outcome->validation.basis < validation->basis) validation = outcome->validation;
     steps = std::max(steps, outcome->steps);
     weights = std::max(weights, outcome->weights);
     summary["sites"].push_back({{"name", names_[peer]},
@@ -133,6 +147,7 @@ std::pair<int, io::Json> Chronicle::conclude() {
                          {"surrogate", cluster_.setting("train.surrogate")},
                          {"topology", cluster_.setting("train.topology")},
                          {"weights", weights}};
+  describe(validation.value_or(messages::Validation()), cluster_.job.task, summary);
   for (const auto* key : {"objective", "test_error", "back_offs"})
     if (last_round_.contains(key)) summary["training"][key] = last_round_[key];
   return {worst.exit_status, summary};

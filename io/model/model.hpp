@@ -7,7 +7,7 @@ namespace labelmesh::io {
 
 /// All that it takes to label new rows, on any machine.
 struct Model {
-  static constexpr int version = 1;
+  static constexpr int version = 2;  ///< version 1 has no temperature and no class shares
 
   std::string kind;      ///< "mlp", "s3vm" or "laprls"
   config::Data reading;  ///< how the sites read their files
@@ -15,6 +15,9 @@ struct Model {
   math::Scaling scaling;
   std::vector<std::string> classes;  ///< empty for regression
   math::Predictor predictor;
+
+  /// For rows that are not yet scaled: the fraction of the predictor's reliance for which each has cells.
+  Vector known_fractions(const MatrixView& rows) const;
 
   /// Throws an InputError if the data lack one of the model's columns.
   std::vector<math::Prediction> predict(const SiteData& data) const;

@@ -113,6 +113,16 @@ config::Data reading_from_json(const json& reading) {
   return data;
 }
 
+void read_calibration(const json& file, Index classes, math::Predictor& predictor) {
+  if (file.at("version") == 1) return;
+  predictor.temperature = file.at("temperature");
+  expect(std::isnormal(predictor.temperature) && predictor.temperature > 0, "its temperature is not positive");
+  if (!file.contains("class_shares")) return;
+  predictor.class_shares = rows_from_json(json::array({file.at("class_shares")})).transpose();
+  expect(predictor.class_shares.size() == classes && predictor.class_shares.minCoeff() > 0,
+         "its shares do not fit its classes");
+}
+
 Model model_from_json(const json& file) {
   Model model{file.at("model"), reading_from_json(file.at("reading")), file.at("schema"), file.at("scaling")};
   if (file.at("task") == "regression") {
@@ -120,6 +130,7 @@ Model model_from_json(const json& file) {
     model.predictor.target = {target.at("mean"), target.at("deviation"), target.at("explained")};
   } else {
     file.at("classes").get_to(model.classes);
+    read_calibration(file, std::ssize(model.classes), model.predictor);
   }
   const Index features = model.schema.features;
   const Index outputs = model.predictor.target ? 1 : std::ssize(model.classes);
@@ -145,7 +156,9 @@ void save_model(const std::filesystem::path& file, const Model& model) {
   if (target)
     content["target"] = {{"mean", target->mean}, {"deviation", target->deviation}, {"explained", target->explained}};
   else
-    content["classes"] = model.classes;
+    content.update({{"classes", model.classes}, {"temperature", shortest(model.predictor.temperature)}});
+  if (const Vector& shares = model.predictor.class_shares; shares.size() > 0)
+    content["class_shares"] = rows_to_json(Matrix(shares.transpose()))[0];
   std::visit([&](const auto& machine) { put_machine(content, machine); }, model.predictor.machine);
   // A kernel machine holds the position of every site's rows.
   write_file(file, content.dump() + '\n', content.contains("kernel") ? Access::owner_only : Access::usual);
@@ -156,11 +169,11 @@ Model load_model(const std::filesystem::path& file) {
   const json content = json::parse(read_file(file), nullptr, false);
   if (!content.is_object() || !content.contains("format") || content["format"] != model_format)
     throw InputError("{} is not a whole model file; give the model.json that labelmesh train wrote", file.string());
-  if (const json version = content.value("version", json()); version.is_number() && version != Model::version)
-    throw InputError("{} is a model of version {}, and this labelmesh reads version {}; use a later labelmesh",
+  if (const json version = content.value("version", json()); version.is_number() && version > Model::version)
+    throw InputError("{} is a model of version {}, and this labelmesh reads up to version {}; use a later labelmesh",
                      file.string(), version.dump(), Model::version);
   try {
-    expect(content.at("version").is_number(), "its version is no number");
+    expect(content.at("version").is_number() && content["version"] >= 1, "its version is no number from 1 on");
     return model_from_json(content);
   } catch (const std::exception& error) {
     throw InputError("{} is damaged: {}; copy it again from the site that trained it", file.string(), error.what());

@@ -217,7 +217,8 @@ bool Peer::catch_up(double now) {
                share.steps,    std::max(memory_.back_offs, share.back_offs),
                stepper_.state, memory_.start_objective};
     ending_ = share.is_last || share.ending.round < ending_.round ? share.ending : ending_;
-    if (share.is_last) return stop(), true;
+    // Posting brings up to date who is present, of whom a restarted peer has heard nothing until now.
+    if (share.is_last) return post(), stop(), true;
     link.awaited = true;
     for (auto& each : links_) each.without_it = true;
     proposal_ = safe_weights_ = memory_.weights;

@@ -1,3 +1,4 @@
+#include "math/training/stacked_cost.hpp"
 #include "math/training/stand_ins.hpp"
 #include "pipeline/training/setup.hpp"
 #include "pipeline/training/training_plan.hpp"
@@ -11,7 +12,10 @@ constexpr float margin_to_score = 1.5F;
 class NetworkPlan final : public TrainingPlan {
  public:
   NetworkPlan(const config::Cluster& cluster, const TrainingSet& training_set, int self)
-      : cluster_(cluster), training_set_(training_set), is_s3vm_(cluster.train.model == config::ModelKind::s3vm) {
+      : cluster_(cluster),
+        training_set_(training_set),
+        self_(self),
+        is_s3vm_(cluster.train.model == config::ModelKind::s3vm) {
     const Index features = training_set.blank_model().schema.features;
     const auto classes = std::ssize(training_set.blank_model().classes);
     // Inputs have about unit variance. Wide rows repeat themselves, so their length is capped.
@@ -29,18 +33,28 @@ class NetworkPlan final : public TrainingPlan {
     const MatrixD& totals = training_set.target_totals();
     if (is_s3vm_) loss_.offsets = (2 * totals.row(0).tail(network_.outputs()).array() / totals.sum() - 1).cast<float>();
 
-    const auto copies = 60 + 8 * std::ssize(training_topology(cluster).neighbours(self));
-    require_training_memory(cluster, self,
-                            4 * (double(rows_of(self)) * double(features) + double(copies) * double(network_.size())),
-                            "choose smaller train.hidden, or spread the sites over more hosts");
+    require_memory_for(1, false);
   }
 
   Phase prepare(int, const std::vector<io::Bytes>&, const Vector&) override {
-    math::Examples examples = training_set_.examples(is_s3vm_, gain_);
-    if (is_s3vm_) weigh_unlabelled(examples);
-    if (!is_s3vm_ && training_set_.needs_stand_ins()) examples = math::scatter_about_means(examples, cluster_.job.seed);
-    return {std::make_unique<math::NetworkCost>(network_, loss_, std::move(examples)), options(),
-            network_.start(cluster_.job.seed)};
+    return {cost({}), options(1, false), network_.start(cluster_.job.seed)};
+  }
+
+  bool has_folds() const override { return true; }
+
+  Phase prepare_folds(int count) const override {
+    require_memory_for(count, true);
+    std::vector<std::unique_ptr<math::Cost>> costs(count);
+    for (int fold = 0; fold < count; ++fold) costs[fold] = cost(fold);
+    return {std::make_unique<math::StackedCost>(std::move(costs), network_.size()), options(count, true),
+            network_.start(cluster_.job.seed).replicate(count, 1)};
+  }
+
+  std::vector<math::Predictor> fold_predictors(const Vector& weights) const override {
+    std::vector<math::Predictor> predictors;
+    for (Index first = 0; first < weights.size(); first += network_.size())
+      predictors.push_back(predictor(weights.segment(first, network_.size()), 0));
+    return predictors;
   }
 
   math::Predictor predictor(const Vector& weights, double objective) const override {
@@ -58,11 +72,29 @@ class NetworkPlan final : public TrainingPlan {
   }
 
  private:
-  std::int64_t rows_of(int peer) const {
+  /// Null if holding the fold out leaves the site no example.
+  std::unique_ptr<math::Cost> cost(std::optional<int> held_out) const {
+    math::Examples examples = training_set_.examples(is_s3vm_, gain_, held_out);
+    if (held_out && examples.targets.empty()) return nullptr;
+    if (is_s3vm_) weigh_unlabelled(examples);
+    if (!is_s3vm_ && training_set_.needs_stand_ins()) examples = math::scatter_about_means(examples, cluster_.job.seed);
+    return std::make_unique<math::NetworkCost>(network_, loss_, std::move(examples));
+  }
+
+  void require_memory_for(int models, bool given_only) const {
+    const auto copies = 60 + 8 * std::ssize(training_topology(cluster_).neighbours(self_));
+    const double numbers =
+        double(rows_of(self_, given_only)) * double(network_.widths.front()) + double(copies) * double(network_.size());
+    require_training_memory(cluster_, self_, 4 * models * numbers,
+                            "choose smaller train.hidden, or spread the sites over more hosts");
+  }
+
+  std::int64_t rows_of(int peer, bool given_only) const {
     const auto& rows = training_set_.sites()[peer].rows;
     const bool scattered = cluster_.privacy.min_group > 1 && cluster_.privacy.gradients == config::Gradients::groups &&
                            loss_.kind == math::Loss::Kind::cross_entropy;
-    return is_s3vm_ ? rows.all : (rows.given + rows.propagated) * (scattered ? math::stand_ins_per_mean : 1);
+    return is_s3vm_ ? rows.all
+                    : (rows.given + (given_only ? 0 : rows.propagated)) * (scattered ? math::stand_ins_per_mean : 1);
   }
 
   /// All rows without a label together weigh as much as those with one, times train.unlabelled_weight.
@@ -99,11 +131,11 @@ class NetworkPlan final : public TrainingPlan {
 
   bool is_linear() const { return network_.layers() == 1; }
 
-  math::PeerOptions options() const {
+  math::PeerOptions options(int models, bool given_only) const {
     const config::Train& train = cluster_.train;
     std::vector<double> rows(training_set_.sites().size());
-    for (int peer = 0; peer < std::ssize(rows); ++peer) rows[peer] = double(rows_of(peer));
-    math::PeerOptions options = link_options(cluster_, 6 * std::ranges::max(rows) * double(network_.size()));
+    for (int peer = 0; peer < std::ssize(rows); ++peer) rows[peer] = double(rows_of(peer, given_only));
+    math::PeerOptions options = link_options(cluster_, 6 * models * std::ranges::max(rows) * double(network_.size()));
     options.step = step_options();
     options.most_steps = train.rounds.value_or(train.is_second_order() ? 2000 : 10'000);
     // A network goes on fitting noise long after it has learnt what there is; a linear model has one optimum to find.
@@ -117,6 +149,7 @@ class NetworkPlan final : public TrainingPlan {
 
   const config::Cluster& cluster_;
   const TrainingSet& training_set_;
+  int self_;
   bool is_s3vm_;
   float gain_;
   math::Network network_;

@@ -92,7 +92,8 @@ std::vector<config::Setting> training_settings(const config::Cluster& cluster) {
 }
 
 std::string phase_name(const config::Cluster& cluster, int phase) {
-  return cluster.train.model == config::ModelKind::laprls && phase == 0 ? "completion" : "training";
+  if (cluster.train.model == config::ModelKind::laprls) return phase == 0 ? "completion" : "training";
+  return phase == 0 ? "training" : validation_stage;
 }
 
 }  // namespace labelmesh::pipeline

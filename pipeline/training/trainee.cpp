@@ -4,7 +4,7 @@
 
 #include "pipeline/training/setup.hpp"
 
-/// Messages, and the agreement before training. The phases are in trainee_phases.cpp.
+/// Messages, and the agreement before training. The phases are in trainee_phases.cpp and trainee_validation.cpp.
 namespace labelmesh::pipeline {
 namespace {
 
@@ -14,6 +14,15 @@ void add_mask(MaskedTotals& totals, const messages::MaskSeed& seed, int sign) {
   auto next = mask.begin();
   for (auto* sum : {&totals.columns, &totals.targets})
     for (auto& word : sum->words) word += sign * *next++;
+}
+
+/// A mask for the results. The sealed totals of the seed's `owner` differ from one training to the next, and so then
+/// does the mask. Otherwise two trainings on one release would show how a site's own results differ.
+void add_result_mask(io::MaskedSum& sum, const messages::MaskSeed& seed, const Flood& flood, int owner, int sign) {
+  io::Bytes secret = io::pack(seed);
+  std::ranges::copy(flood.content(Trainee::totals, owner), std::back_inserter(secret));
+  const auto mask = io::secret_words(secret, sum.words.size());
+  for (std::size_t i = 0; i < mask.size(); ++i) sum.words[i] += sign * mask[i];
 }
 
 }  // namespace
@@ -99,13 +108,17 @@ bool Trainee::work(double now) {
       output_.letters.emplace_back(to, messages::TrainingShare{phase, std::move(share)});
   }
   if (ended_) return false;
-  if (!stages_.empty() && stages_.back().peer) {
+  // Results that have all come are good, whoever has given up since.
+  if (trained_ && std::ssize(flood_.missing(given_up)) < topology_.peers() && !flood_.missing(results).empty())
+    return give_up("another site could not go on"), true;
+  if (is_in_phase()) {
     if (moved) after_round(now);
     return moved;
   }
   const auto missing = awaited();
   if (missing.empty()) return go_on(now), true;
   if (std::isnan(waiting_since_)) waiting_since_ = now;
+  if (now >= wake_time() && trained_) return give_up("a site was away"), true;
   if (now >= wake_time())
     throw std::runtime_error(fmt::format("{} has waited {:g} s for {} in vain; check that they run and can be reached",
                                          name_, cluster_.supervision.patience.count(),
@@ -113,19 +126,23 @@ bool Trainee::work(double now) {
   return false;
 }
 
+bool Trainee::is_in_phase() const { return !stages_.empty() && stages_.back().peer && topic_ < results_made; }
+
 double Trainee::wake_time() const {
   if (ended_) return std::numeric_limits<double>::infinity();
-  if (!stages_.empty() && stages_.back().peer) return stages_.back().peer->wake_time();
-  return waiting_since_ + cluster_.supervision.patience.count();
+  if (is_in_phase()) return stages_.back().peer->wake_time();
+  // For validation, a neighbour that has gone is awaited only as long as at the end of training.
+  const bool deserted = trained_ && connected_.size() < topology_.neighbours(self_).size();
+  return waiting_since_ + (deserted ? link_options(cluster_, 0).grace : cluster_.supervision.patience.count());
 }
 
 std::vector<int> Trainee::awaited() const {
   if (topic_ < 0) return {};
-  if (topic_ != introductions || identity_ == 0) return flood_.missing(topic_);
+  if (topic_ != results_made && (topic_ != introductions || identity_ == 0)) return flood_.missing(topic_);
   // After a restart the others still have this peer's totals, and a neighbour that is away need not be waited for.
   std::vector<int> neighbours = topology_.neighbours(self_);
   std::erase_if(neighbours, [&](int peer) {
-    return seeds_.contains(peer) || flood_.notes().contains({totals, self_});
+    return seeds_.contains(peer) || flood_.notes().contains({topic_ == results_made ? results : totals, self_});
   });
   return neighbours;
 }
@@ -141,6 +158,10 @@ void Trainee::go_on(double now) {
     settle();
   else if (topic_ == announcements)
     prepare_phase();
+  else if (topic_ == results_made)
+    publish_results();
+  else if (topic_ == results)
+    calibrate();
   else
     begin_phase(now);
 }
@@ -176,15 +197,34 @@ void Trainee::publish_totals() {
   publish(totals, key.seal(io::pack(masked)));
 }
 
+io::Bytes Trainee::opened_note(int topic, int peer) const {
+  auto opened = io::SiteKey::of(cluster_.client(name_), kit_).open(flood_.content(topic, peer));
+  if (!opened)
+    throw InputError("{} and {} have different site keys; give all sites the same", name_, cluster_.site_names()[peer]);
+  return std::move(*opened);
+}
+
+void Trainee::publish_results() {
+  const io::SiteKey key = io::SiteKey::of(cluster_.client(name_), kit_);
+  io::MaskedSum masked = key.mask(trained_->results, io::any_magnitude);
+  for (const int neighbour : topology_.neighbours(self_)) {
+    add_result_mask(masked, seed_for(neighbour), flood_, self_, 1);
+    add_result_mask(masked, seeds_[neighbour], flood_, neighbour, -1);
+  }
+  publish(results, key.seal(io::pack(masked)));
+}
+
+MatrixD Trainee::sum_of_results() const {
+  io::MaskedSum sum;
+  for (int peer = 0; peer < topology_.peers(); ++peer) sum += io::unpack<io::MaskedSum>(opened_note(results, peer));
+  return io::SiteKey::of(cluster_.client(name_), kit_).unmask(sum);
+}
+
 void Trainee::settle() {
   const io::SiteKey key = io::SiteKey::of(cluster_.client(name_), kit_);
   MaskedTotals sum;
   for (int peer = 0; peer < topology_.peers(); ++peer) {
-    const auto opened = key.open(flood_.content(totals, peer));
-    if (!opened)
-      throw InputError("{} and {} have different site keys; give all sites the same", name_,
-                       cluster_.site_names()[peer]);
-    const auto part = io::unpack<MaskedTotals>(*opened);
+    const auto part = io::unpack<MaskedTotals>(opened_note(totals, peer));
     sum.columns += part.columns;
     sum.targets += part.targets;
   }

@@ -17,13 +17,14 @@ struct MaskedTotals {
 };
 
 /// One site's whole part in training, as a state machine: it agrees with the others on columns, classes and scaling,
-/// goes through its plan's phases, and writes the model. It is given messages and the time, in seconds.
+/// goes through its plan's phases, calibrates the model and writes it. It is given messages and the time, in seconds.
 class Trainee {
  public:
   using Message = std::variant<messages::Note, messages::MaskSeed, messages::TrainingShare>;
 
-  /// Notes on `ready`, `ready` + 1, ... say that a peer has prepared that phase.
-  enum Topic : std::uint8_t { introductions, totals, announcements, ready };
+  /// Notes on `ready`, `ready` + 1, ... say that a peer has prepared that phase. One on `results` holds a sealed
+  /// io::MaskedSum. None is sent on `results_made`, where a peer waits for the seeds of its masks.
+  enum Topic : std::uint8_t { introductions, totals, announcements, ready, results_made = 64, results, given_up };
 
   /// What it has to say.
   struct Output {
@@ -52,7 +53,16 @@ class Trainee {
     std::unique_ptr<math::Peer> peer;  ///< once all peers are ready
   };
 
+  /// What the last phase of training has left, while it is being validated.
+  struct Trained {
+    messages::TrainingOutcome outcome;
+    io::Model model;
+    double fraction_scored = 1;
+    MatrixD results;
+  };
+
   bool work(double now);
+  bool is_in_phase() const;
   /// The peers that this one waits for, before it can go on to the next topic.
   std::vector<int> awaited() const;
   void go_on(double now);
@@ -62,8 +72,18 @@ class Trainee {
   void prepare_phase();
   void begin_phase(double now);
   void after_round(double now);
-  void finish();
+  void end_training();
+  void conclude();
 
+  void begin_validation();
+  void score_folds();
+  void hold_results(MatrixD own);
+  void calibrate();
+  void give_up(std::string_view reason);
+
+  void publish_results();
+  MatrixD sum_of_results() const;
+  io::Bytes opened_note(int topic, int peer) const;
   void publish(int topic, io::Bytes content);
   void pass_on(const messages::Note& note, int except);
   messages::MaskSeed seed_for(int neighbour) const;
@@ -85,6 +105,7 @@ class Trainee {
   std::optional<TrainingSet> training_set_;
   std::unique_ptr<TrainingPlan> plan_;
   std::vector<Stage> stages_;
+  std::optional<Trained> trained_;
   std::map<std::pair<int, int>, math::PeerShare> early_;  ///< by phase and neighbour
   std::int64_t reported_step_ = 0;
   std::int64_t own_steps_ = 0;

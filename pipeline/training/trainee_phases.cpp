@@ -39,8 +39,9 @@ void Trainee::after_round(double now) {
   const math::Peer& peer = *stages_.back().peer;
   const math::Peer::Memory& memory = peer.memory();
   const bool is_last = phase + 1 == plan_->phases();
+  if (peer.verdict() != math::Verdict::none && trained_) return score_folds();
   if (peer.verdict() != math::Verdict::none)
-    return is_last || peer.verdict() == math::Verdict::diverged ? finish() : prepare_phase();
+    return is_last || peer.verdict() == math::Verdict::diverged ? end_training() : prepare_phase();
   if (memory.steps <= reported_step_) return;
 
   own_steps_ += peer.is_in_round() ? 0 : 1;
@@ -57,8 +58,7 @@ void Trainee::after_round(double now) {
       now + std::min(std::max(0.1, 50 * seconds_since(began)), cluster_.supervision.checkpoint_interval.count());
 }
 
-void Trainee::finish() {
-  ended_ = true;
+void Trainee::end_training() {
   const math::Peer& peer = *stages_.back().peer;
   const math::Peer::Memory& memory = peer.memory();
   messages::TrainingOutcome outcome{.status = "converged",
@@ -72,6 +72,7 @@ void Trainee::finish() {
     outcome.status = status;
     outcome.reason = std::move(reason);
   };
+  io::Model model = training_set_->blank_model();
   if (peer.verdict() == math::Verdict::diverged || !memory.weights.allFinite()) {
     fail("diverged",
          "training diverged however short its steps, so no model was written; correct extreme values in the sites' "
@@ -82,16 +83,25 @@ void Trainee::finish() {
     if (2 * peer.board().present() <= topology_.peers())
       fail("incomplete", fmt::format("{} was cut off from {}; train again when all can be reached", name_,
                                      fmt::join(outcome.absent, ", ")));
-    io::Model model = training_set_->blank_model();
     const auto objective = peer.board().objective(memory.back_offs);
     model.predictor = plan_->predictor(memory.weights, objective ? objective->now : INFINITY);
+    model.predictor.class_shares = training_set_->blank_model().predictor.class_shares;
     const bool doubtful = outcome.exit_status != 0 || !outcome.absent.empty();
     outcome.model_file = doubtful && exists(folder() / model_name) ? doubtful_model_name : model_name;
+  }
+  const bool whole = outcome.exit_status == 0 && outcome.absent.empty();
+  trained_ = {std::move(outcome), std::move(model)};
+  whole ? begin_validation() : give_up("training has not converged with all sites");
+}
+
+void Trainee::conclude() {
+  ended_ = true;
+  if (const std::string& file = trained_->outcome.model_file; !file.empty()) {
     remove(folder() / doubtful_model_name);
-    io::save_model(folder() / outcome.model_file, model);
+    io::save_model(folder() / file, trained_->model);
   }
   remove_all(folder() / ".training");
-  output_.outcome = std::move(outcome);
+  output_.outcome = std::move(trained_->outcome);
 }
 
 void Trainee::accept_model() const {

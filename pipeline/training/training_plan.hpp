@@ -26,6 +26,14 @@ class TrainingPlan {
 
   /// The model that these weights of the last phase stand for. `objective` is that of all peers.
   virtual math::Predictor predictor(const Vector& weights, double objective) const = 0;
+
+  /// Whether it can be cross-validated, by the two functions below.
+  virtual bool has_folds() const { return false; }
+
+  /// One further phase, which trains a model afresh without each of the first `count` folds. Throws an InputError if
+  /// they do not fit in memory.
+  virtual Phase prepare_folds(int) const { return {}; }
+  virtual std::vector<math::Predictor> fold_predictors(const Vector&) const { return {}; }
 };
 
 /// The multilayer perceptron, and the S3VM. Throws an InputError if it does not fit in memory.

@@ -131,7 +131,7 @@ std::vector<double> TrainingSet::targets_of(const io::SiteLabels& labels) const 
 void TrainingSet::assign_targets() {
   const io::SiteLabels& labels = given_labels();
   const auto given = targets_of(labels);
-  for (std::size_t i = 0; i < given.size(); ++i) targets_.push_back({labels.rows[i], given[i], 1});
+  for (std::size_t i = 0; i < given.size(); ++i) targets_.push_back({labels.rows[i], given[i], 1, true});
   const io::Propagated& found = source_.propagated;
   const std::vector<RowId> open = open_members();
   for (std::size_t i = 0; i < found.rows.size(); ++i) {
@@ -153,7 +153,7 @@ TrainingTotals TrainingSet::own_totals() const {
     return io::scaling_totals(*source_.release, rows, model_.schema, cluster_.data);
   });
   totals.targets.setZero(1, model_.classes.empty() ? 3 : std::ssize(model_.classes));
-  for (const auto& [group, y, weight] : targets_) {
+  for (const auto& [group, y, weight, given] : targets_) {
     if (model_.classes.empty())
       totals.targets += double(weight) * Eigen::RowVector3d(1, y, y * y);
     else
@@ -173,22 +173,27 @@ void TrainingSet::settle(const TrainingTotals& totals) {
     const double least = std::max(1e-14 * mean * mean, 1e-200);
     model_.predictor.target = {mean,
                                std::sqrt(std::max(totals.targets(0, 2) / totals.targets(0, 0) - mean * mean, least))};
+  } else {
+    model_.predictor.class_shares = (totals.targets.row(0) / totals.targets.sum()).cast<float>();
   }
   if (!cluster_.train.test.empty() && peer_number(cluster_, name_) == 0) read_privately(name_, [&] { read_test(); });
 }
 
-math::Examples TrainingSet::examples(bool with_unlabelled, float gain) const {
+math::Examples TrainingSet::examples(bool with_unlabelled, float gain, std::optional<int> held_out) const {
   math::Examples examples;
   const auto scale = model_.predictor.target.value_or(math::TargetScale{});
   const std::vector<RowId> open = open_members();
   std::vector<Index> starts{0};
   auto target = targets_.begin();
   for (RowId group = 0; group < open.size(); ++group) {
+    const bool left_out = source_.validator->fold_of_group()[group] == held_out;
     for (; target != targets_.end() && target->group == group; ++target) {
+      if (left_out || (held_out && !target->given)) continue;
       examples.targets.push_back(float((target->value - scale.mean) / scale.deviation));
       examples.weights.push_back(target->weight);
     }
-    if (with_unlabelled && open[group] > 0 && !std::ranges::binary_search(source_.propagated.rows, group)) {
+    if (with_unlabelled && !left_out && open[group] > 0 &&
+        !std::ranges::binary_search(source_.propagated.rows, group)) {
       examples.targets.push_back(-1);
       examples.weights.push_back(0);
     }
@@ -204,6 +209,14 @@ math::Examples TrainingSet::examples(bool with_unlabelled, float gain) const {
         examples.inputs.row(place) << gain * rows.row(m), 1;
   });
   return examples;
+}
+
+MatrixD TrainingSet::score_held_out(std::span<const io::Model> models, double fraction) const {
+  return source_.validator->score_held_out(models, std::bind_front(&TrainingSet::target_of, this), fraction);
+}
+
+MatrixD TrainingSet::score_on_propagated(const io::Model& model, double fraction) const {
+  return source_.validator->score_on_propagated(model, std::bind_front(&TrainingSet::target_of, this), fraction);
 }
 
 void TrainingSet::read_test() {

@@ -44,7 +44,14 @@ class TrainingSet {
 
   /// Scaled rows, times `gain`, with targets. Regression targets are standardised. Rows without a label are left
   /// out, or have the target -1 and the weight 0.
-  math::Examples examples(bool with_unlabelled, float gain) const;
+  /// For cross-validation, the groups of the fold `held_out` are left out, and so are all propagated labels.
+  math::Examples examples(bool with_unlabelled, float gain, std::optional<int> held_out = {}) const;
+
+  /// Totals of results on the site's rows, as its Validator gives them. They may leave it only under masks.
+  MatrixD score_held_out(std::span<const io::Model> models, double fraction) const;
+  MatrixD score_on_propagated(const io::Model& model, double fraction) const;
+
+  bool is_of_rows() const { return source_.release->of_rows; }
 
   /// Whether a network should learn from stand-ins for the site's rows, as its examples are the means of classes.
   bool needs_stand_ins() const { return !source_.release->of_rows && !model_.classes.empty(); }
@@ -56,6 +63,9 @@ class TrainingSet {
   const std::vector<Introduction>& sites() const { return sites_; }
   const MatrixD& target_totals() const { return target_totals_; }
 
+  /// Of all sites' labels: 1 for each given one, and its confidence for each propagated one.
+  double label_weight() const { return model_.classes.empty() ? target_totals_(0, 0) : target_totals_.sum(); }
+
   /// Everything but the trained machine.
   const io::Model& blank_model() const { return model_; }
 
@@ -65,6 +75,7 @@ class TrainingSet {
     RowId group;
     double value;
     float weight;
+    bool given = false;
   };
 
   /// Its labels, unless they are targets in bins that may be far too wide.

@@ -9,13 +9,12 @@ namespace labelmesh::pipeline {
 
 TrainingSource load_training_source(const config::Cluster& cluster, const config::Client& site) {
   const auto data = std::make_shared<const io::SiteData>(site, cluster);
-  TrainingSource source;
-  if (cluster.privacy.gradients == config::Gradients::groups && cluster.min_group(site) > 1) {
-    source.release = io::make_release(*data, site, cluster).release;
-  } else {
-    const auto rows = io::release_of_rows(*data, cluster.data, cluster.min_group(site));
-    source.release = {rows.get(), [rows, data](const io::Release*) {}};
-  }
+  const bool of_groups = cluster.privacy.gradients == config::Gradients::groups && cluster.min_group(site) > 1;
+  const io::SiteRelease made = of_groups
+                                   ? io::make_release(*data, site, cluster)
+                                   : io::SiteRelease{io::release_of_rows(*data, cluster.data, cluster.min_group(site))};
+  // A release of rows refers to the data, which live as long as the validator.
+  TrainingSource source{made.release, {}, std::make_unique<Validator>(cluster, site, data, made)};
 
   const auto folder = cluster.job.output / site.name;
   const bool demanded = cluster.train.labels == config::TrainingLabels::propagated;

@@ -2,7 +2,7 @@
 
 #include "config/cluster.hpp"
 #include "io/model/propagated.hpp"
-#include "io/release/release.hpp"
+#include "pipeline/training/validator.hpp"
 
 namespace labelmesh::pipeline {
 
@@ -11,6 +11,7 @@ namespace labelmesh::pipeline {
 struct TrainingSource {
   std::shared_ptr<const io::Release> release;
   io::Propagated propagated;
+  std::unique_ptr<const Validator> validator;  ///< keeps the rows to itself
 };
 
 /// Reads the site's files, and the labels that a run propagated if training is to use them. Throws an InputError.

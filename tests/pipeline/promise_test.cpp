@@ -23,6 +23,7 @@ class Transcript {
   }
 
   std::vector<io::Bytes> messages;
+  bool has_held_out_figure = false;
 
  private:
   void open(io::Bytes& sealed) const { sealed = sealed.empty() ? sealed : key_.open(sealed).value(); }
@@ -52,7 +53,16 @@ class Transcript {
     unmask(conclude.total);
   }
 
+  /// Totals of results are all that may differ. The trainees' own tests show that no single site's can be read.
+  void uncover(messages::TrainingOutcome& outcome) {
+    has_held_out_figure = std::exchange(outcome.validation.figure, {}).labels > 0;
+  }
+
   void uncover(messages::Note& note) {
+    if (note.topic == Trainee::results) {
+      const auto sum = io::unpack<io::MaskedSum>(key_.open(note.content).value());
+      note.content = io::pack(sum.words.size());
+    }
     if (note.topic != Trainee::totals) return;
     auto totals = io::unpack<MaskedTotals>(key_.open(std::exchange(note.content, {})).value());
     unmask(totals.columns);
@@ -95,7 +105,8 @@ class RecordingExecutor final : public InProcessExecutor {
 
 /// Two sites of 24 clumps of five rows. Each `world` has other rows at the first site, in another order, under other
 /// ids and with the labels on other members, but its clumps have the same means.
-config::Cluster write_world(const test::Scratch& folder, int world, const std::string& settings) {
+config::Cluster write_world(const test::Scratch& folder, int world, const std::string& settings,
+                            bool every_clump_labelled = false) {
   for (const int site : {0, 1}) {
     math::Random random(site == 0 ? world : 99);
     std::vector<std::string> lines;
@@ -106,9 +117,10 @@ config::Cluster write_world(const test::Scratch& folder, int world, const std::s
       rows.array() += float(60 * site);
       const auto labelled = Index(random() % 5);
       for (Index row = 0; row < 5; ++row)
-        lines.push_back(fmt::format("n{},{},{},{}\n", random(),
-                                    row == labelled && clump % 5 == site ? (clump < 12 ? "low" : "high") : "",
-                                    clump % 4 < 2 ? "red" : "blue", fmt::join(std::span(&rows(row, 0), 3), ",")));
+        lines.push_back(fmt::format(
+            "n{},{},{},{}\n", random(),
+            row == labelled && (every_clump_labelled || clump % 5 == site) ? (clump < 12 ? "low" : "high") : "",
+            clump % 4 < 2 ? "red" : "blue", fmt::join(std::span(&rows(row, 0), 3), ",")));
     }
     std::ranges::shuffle(lines, random);
     folder.write(fmt::format("s{}.csv", site), fmt::format("id,label,colour,x,y,z\n{}", fmt::join(lines, "")));
@@ -141,14 +153,14 @@ void record_training(const config::Cluster& cluster, const io::SiteKey& key, Tra
 }
 
 /// Whether the messages of `run`, and those of `train` after it, are the same in two worlds.
-std::pair<bool, bool> same_messages(const std::string& settings) {
+std::pair<bool, bool> same_messages(const std::string& settings, bool every_clump_labelled = false) {
   const auto key = io::SiteKey::generate();
   std::vector<Transcript> runs(2, Transcript(key));
   std::vector<Transcript> trainings(2, Transcript(key));
   std::vector<std::string> releases;
   for (const int world : {0, 1}) {
     const test::Scratch folder;
-    const config::Cluster cluster = write_world(folder, world, settings);
+    const config::Cluster cluster = write_world(folder, world, settings, every_clump_labelled);
     const io::SiteData data(cluster.clients[0], cluster);
     io::write_release(folder.path(), io::make_release(data, cluster.clients[0], cluster), data, cluster.data);
     releases.push_back(folder.read("groups.csv") + folder.read("columns.csv"));
@@ -159,6 +171,7 @@ std::pair<bool, bool> same_messages(const std::string& settings) {
     record_training(cluster, key, trainings[world]);
     BOOST_TEST(runs[world].messages.size() > 20U);
     BOOST_TEST(trainings[world].messages.size() > 20U);
+    BOOST_TEST(trainings[world].has_held_out_figure == every_clump_labelled);
   }
   return {runs[0].messages == runs[1].messages, trainings[0].messages == trainings[1].messages};
 }
@@ -217,6 +230,7 @@ BOOST_AUTO_TEST_SUITE(the_promise)
 
 BOOST_AUTO_TEST_CASE(other_rows_behind_the_same_release_give_the_same_messages) {
   BOOST_TEST((same_messages("") == std::pair(true, true)));
+  BOOST_TEST((same_messages("[train]\nlabels = 'given'", true) == std::pair(true, true)));
   BOOST_TEST((same_messages("[graph]\nkind = 'dense'\n[train]\nmodel = 's3vm'") == std::pair(true, true)));
   BOOST_TEST((same_messages("[privacy]\ngradients = 'rows'") == std::pair(true, false)));
   BOOST_TEST((same_messages("[privacy]\nmin_group = 1") == std::pair(false, false)));

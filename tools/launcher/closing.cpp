@@ -32,6 +32,21 @@ std::string labels_of_training(const config::Train& train, const io::Json& summa
   return given;
 }
 
+std::string estimate_of_training(const config::Cluster& cluster, const io::Json& summary) {
+  if (summary.contains("estimate")) {
+    const auto [is_accuracy, value, interval, basis] = describe_estimate(summary["estimate"]);
+    return fmt::format("{}{} ({}), from {}", is_accuracy ? "" : "RMS error ", is_accuracy ? value + " right" : value,
+                       interval, basis);
+  }
+  const std::string calibration = summary["training"].value("calibration", "");
+  const char* cause = calibration == "interrupted"                       ? "validation was cut short"
+                      : cluster.train.model == config::ModelKind::laprls ? "D-LapRLS is not cross-validated"
+                      : sum_over_sites(summary, "propagated") > 0        ? "the propagated labels carry every given one"
+                                                                  : "the sites have too few labels to hold some out";
+  return fmt::format("none, as {}; confidence {}", cause,
+                     calibration == "propagated" ? "follows that of labelmesh run" : "is not calibrated");
+}
+
 }  // namespace
 
 void print_closing(const config::Cluster& cluster, const io::Json& summary) {
@@ -62,6 +77,7 @@ void print_training(const config::Cluster& cluster, const io::Json& summary) {
   print_entry("labels", labels_of_training(cluster.train, summary));
   print_entry("rounds", fmt::format("{}; back-offs {}, restarts {}", summary["rounds"].get<int>(),
                                     training.value("back_offs", 0), summary["restarts"].get<int>()));
+  print_entry("estimate", estimate_of_training(cluster, summary));
   if (training.contains("test_error")) {
     const double error = training["test_error"];
     print_entry("test", cluster.job.task == config::Task::regression ? fmt::format("mean squared error {:.4g}", error)

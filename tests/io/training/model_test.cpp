@@ -31,6 +31,28 @@ BOOST_AUTO_TEST_CASE(a_model_of_version_1_predicts_by_column_names_whatever_thei
              "id,label,confidence\na,high,0.9675\nb,'=low,0.9675\nc,high,0.7270\n");
 }
 
+BOOST_AUTO_TEST_CASE(a_model_of_version_2_divides_by_its_temperature_and_falls_back_on_the_class_shares) {
+  const test::Scratch scratch;
+  Model model = load_model(sample_model);
+  model.predictor.temperature = 2;
+  model.predictor.class_shares = Eigen::Vector2f(0.7F, 0.3F);
+  save_model(scratch / "m.json", model);
+  // The log odds of "high" are 2 tanh(1.25). Without y, which has a fifth of the squared weights, they are
+  // p + √0.8 (2 tanh(1.25) − p), with p = log(3/7).
+  BOOST_TEST(
+      predictions_as_csv(load_model(scratch / "m.json"), scratch.write("new.csv", "id,x,y\na,12,0\nb,12,\nc,,\n")) ==
+      "id,label,confidence\na,high,0.8451\nb,high,0.8066\nc,'=low,0.7000\n");
+}
+
+BOOST_AUTO_TEST_CASE(a_blank_among_categories_is_missing_unless_training_often_saw_it) {
+  Model model = load_model(sample_model);
+  model.schema.columns[1].categories = {"yes"};
+  for (const auto& [share_of_yes, known] : {std::pair{0.99F, 0.8F}, {0.5F, 1.0F}}) {
+    model.scaling.centre[1] = share_of_yes;
+    BOOST_TEST((model.known_fractions(Matrix{{3, 1}, {3, 0}, {NAN, 0}}) - Eigen::Vector3f(1, known, 0)).isZero());
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_row_far_from_all_others_gets_a_finite_answer_with_the_confidence_of_a_guess) {
   const test::Scratch scratch;
   BOOST_TEST(predictions_as_csv(load_model(sample_model), scratch.write("new.csv", "x,y\n1e4,0\n-1e36,1e36\n")) ==
@@ -63,7 +85,11 @@ BOOST_AUTO_TEST_CASE(both_kinds_of_machine_come_back_from_their_file_bit_for_bit
 }
 
 BOOST_AUTO_TEST_CASE(a_damaged_or_later_model_is_refused_with_the_cause) {
-  BOOST_TEST(test::contains(error_of_edited_sample("\"version\":1", "\"version\":2"), "version 2"));
+  BOOST_TEST(test::contains(error_of_edited_sample("\"version\":1", "\"version\":3"), "version 3"));
+  for (const auto& [fields, cause] : {std::pair{R"("temperature":0)", "temperature is not positive"},
+                                      {R"("temperature":1,"class_shares":[1])", "shares do not fit"},
+                                      {R"("temperature":1,"class_shares":[1,0])", "shares do not fit"}})
+    BOOST_TEST(test::contains(error_of_edited_sample("\"version\":1", std::string("\"version\":2,") + fields), cause));
   BOOST_TEST(test::contains(error_of_edited_sample("\"version\":1}", ""), "not a whole model file"));
   BOOST_TEST(test::contains(error_of_edited_sample(",[-0.5]", ""), "layers do not fit"));
   BOOST_TEST(test::contains(error_of_edited_sample("\"=low\",", ""), "does not fit its classes"));

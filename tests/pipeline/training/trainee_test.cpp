@@ -81,6 +81,28 @@ BOOST_AUTO_TEST_CASE(even_with_the_site_key_only_the_sum_of_all_totals_can_be_re
   BOOST_TEST(row.key.unmask(labels).isApprox(Eigen::RowVector3d(1, 1, 3)));
 }
 
+BOOST_AUTO_TEST_CASE(only_the_sum_of_held_out_results_can_be_read_and_each_training_masks_them_anew) {
+  std::string table = "x,y,label\n";
+  for (int i = 0; i < 30; ++i) table += fmt::format("{},{},{}\n", 30 * i, i % 7, i < 15 ? "dog" : "cat");
+  RowOfTrainees row(table);
+  std::vector<MatrixD> of_first_site;
+  for (int training = 0; training < 2; ++training) {
+    row.notes = Flood(3);
+    row.outcomes.clear();
+    row.run();
+    io::MaskedSum sum;
+    for (int peer = 0; peer < 3; ++peer) {
+      const auto part = io::unpack<io::MaskedSum>(row.key.open(row.notes.content(Trainee::results, peer)).value());
+      BOOST_TEST(row.key.unmask(part).cwiseAbs().minCoeff() > 1e9);
+      if (peer == 0) of_first_site.push_back(row.key.unmask(part));
+      sum += part;
+    }
+    BOOST_TEST(math::ValidationTotals(row.key.unmask(sum)).rows() == 33);
+    BOOST_TEST(row.outcomes[0].validation.figure.labels == 33);
+  }
+  BOOST_TEST((of_first_site[0] - of_first_site[1]).cwiseAbs().minCoeff() > 1e9);
+}
+
 BOOST_AUTO_TEST_CASE(a_site_with_another_key_or_other_columns_is_refused) {
   RowOfTrainees other_key;
   other_key.kits[2].site_key = io::SiteKey::generate().text();

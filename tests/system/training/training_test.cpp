@@ -137,6 +137,21 @@ BOOST_AUTO_TEST_CASE(when_a_peer_dies_for_good_the_rest_finish_and_name_it) {
   BOOST_TEST(model_accuracy(cluster) > 0.95);
 }
 
+BOOST_AUTO_TEST_CASE(a_peer_that_is_killed_during_validation_rejoins_or_the_rest_keep_their_model) {
+  for (const bool for_good : {false, true}) {
+    const TestCluster cluster({.sites = 3, .rows = 300, .labels = 100});
+    cluster.configure(std::string(paced) + impatient + (for_good ? "max_restarts = 0" : ""));
+    Running run({"labelmesh", "train", cluster.file()});
+    BOOST_REQUIRE(cluster.await("stage", {{"stage", "validation"}}));
+    kill(cluster.pid_of("site2"), SIGKILL);
+    const int status = run.wait();
+    BOOST_TEST(status == int(for_good), run.errors());
+    BOOST_TEST(cluster.summary()["training"]["calibration"] == (for_good ? "interrupted" : "held out"));
+    BOOST_TEST(cluster.summary().contains("estimate") == !for_good);
+    BOOST_TEST(model_accuracy(cluster) > 0.95);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(training_goes_on_when_the_server_dies_for_good) {
   const TestCluster cluster(all_labelled);
   cluster.configure(std::string(paced) + impatient + "max_restarts = 0");

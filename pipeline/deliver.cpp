@@ -55,11 +55,11 @@ class BlendSearch {
     }
   }
 
-  /// The last round only appraises. In a blend the one before it only refines the shares.
+  /// The last round only appraises.
   int rounds() const { return blended_ && !blend.is_regression() ? 4 : 3; }
 
   void learn(const math::HeldOutTotals& totals, int round) {
-    if (round < 2) math::refit_weights(totals, usual_, blend);
+    math::refit_weights(totals, usual_, blend);
     if (blend.is_regression()) return;
     const bool estimated = blended_ && outcome_.class_shares.empty();
     if (estimated && round == 0) return;

@@ -23,7 +23,7 @@ bool graph_leads_clearly(const Outcome& outcome) {
   std::vector<RowId> groups(labels.size());
   std::ranges::transform(labels, groups.begin(),
                          [&](RowId label) { return outcome.neighbourhood->row_of_node[given.nodes[label]]; });
-  const math::Examples examples{math::gather_rows(outcome.completion->points, groups),
+  const math::LabelledSet examples{math::gather_rows(outcome.completion->points, groups),
                                 math::gather_rows(given.values, labels), Vector::Ones(std::ssize(labels)),
                                 std::vector<std::uint8_t>(labels.size()), math::row_range(0, std::ssize(labels))};
   const Matrix linear = math::fit(math::Linear(), examples).held_out;

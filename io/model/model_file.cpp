@@ -5,6 +5,7 @@
 #include "io/data/json.hpp"
 #include "io/files.hpp"
 #include "io/model/model.hpp"
+#include "io/model/run_model.hpp"
 
 namespace labelmesh::io {
 namespace {
@@ -12,7 +13,6 @@ namespace {
 using nlohmann::json;
 
 constexpr const char* model_format = "labelmesh model";
-constexpr std::array<std::string_view, 3> decimal_marks{"auto", "point", "comma"};
 
 void expect(bool holds, const char* problem) {
   if (!holds) throw std::invalid_argument(problem);
@@ -87,32 +87,6 @@ math::KernelMachine kernel_from_json(const json& kernel, Index features, Index o
   return machine;
 }
 
-json reading_to_json(const config::Data& data) {
-  return {{"label_column", data.label_column},
-          {"id_column", data.id_column},
-          {"ignore_columns", data.ignore_columns},
-          {"unlabelled", data.unlabelled},
-          {"number_columns", data.number_columns},
-          {"category_columns", data.category_columns},
-          {"decimal_mark", decimal_marks.at(static_cast<std::size_t>(data.decimal_mark))},
-          {"encoding", data.encoding}};
-}
-
-config::Data reading_from_json(const json& reading) {
-  config::Data data;
-  reading.at("label_column").get_to(data.label_column);
-  reading.at("id_column").get_to(data.id_column);
-  reading.at("ignore_columns").get_to(data.ignore_columns);
-  reading.at("unlabelled").get_to(data.unlabelled);
-  reading.at("number_columns").get_to(data.number_columns);
-  reading.at("category_columns").get_to(data.category_columns);
-  reading.at("encoding").get_to(data.encoding);
-  const auto* mark = std::ranges::find(decimal_marks, reading.at("decimal_mark").get<std::string>());
-  expect(mark != decimal_marks.end(), "its decimal mark is unknown");
-  data.decimal_mark = static_cast<config::DecimalMark>(mark - decimal_marks.begin());
-  return data;
-}
-
 void read_calibration(const json& file, Index classes, math::Predictor& predictor) {
   if (file.at("version") == 1) return;
   predictor.temperature = file.at("temperature");
@@ -124,7 +98,7 @@ void read_calibration(const json& file, Index classes, math::Predictor& predicto
 }
 
 Model model_from_json(const json& file) {
-  Model model{file.at("model"), reading_from_json(file.at("reading")), file.at("schema"), file.at("scaling")};
+  Model model{file.at("model"), file.at("reading"), file.at("schema"), file.at("scaling")};
   if (file.at("task") == "regression") {
     const json& target = file.at("target");
     model.predictor.target = {target.at("mean"), target.at("deviation"), target.at("explained")};
@@ -142,16 +116,41 @@ Model model_from_json(const json& file) {
   return model;
 }
 
+[[noreturn]] void refuse_as_no_model(const std::filesystem::path& file) {
+  throw InputError("{} is not a whole model file; give the model.json that labelmesh run or train wrote",
+                   file.string());
+}
+
+json read_model_file(const std::filesystem::path& file) {
+  if (!exists(file))
+    throw InputError("{} does not exist; give a model.json that labelmesh run or train wrote", file.string());
+  json content = json::parse(read_file(file), nullptr, false);
+  if (!content.is_object() || !content.contains("format")) refuse_as_no_model(file);
+  return content;
+}
+
+template <class AnyModel>
+AnyModel model_from(const json& content, const std::filesystem::path& file, const char* format, int latest,
+                    AnyModel (*from_json)(const json&)) {
+  if (content["format"] != format) refuse_as_no_model(file);
+  if (const json version = content.value("version", json()); version.is_number() && version > latest)
+    throw InputError("{} is a model of version {}, and this labelmesh reads up to version {}; use a later labelmesh",
+                     file.string(), version.dump(), latest);
+  try {
+    expect(content.at("version").is_number() && content["version"] >= 1, "its version is no number from 1 on");
+    return from_json(content);
+  } catch (const std::exception& error) {
+    throw InputError("{} is damaged: {}; copy it again from the site that made it", file.string(), error.what());
+  }
+}
+
 }  // namespace
 
 void save_model(const std::filesystem::path& file, const Model& model) {
   const auto& target = model.predictor.target;
-  json content{{"format", model_format},
-               {"version", Model::version},
-               {"model", model.kind},
-               {"task", target ? "regression" : "classification"},
-               {"reading", reading_to_json(model.reading)},
-               {"schema", model.schema},
+  json content{{"format", model_format},   {"version", Model::version},
+               {"model", model.kind},      {"task", target ? "regression" : "classification"},
+               {"reading", model.reading}, {"schema", model.schema},
                {"scaling", model.scaling}};
   if (target)
     content["target"] = {{"mean", target->mean}, {"deviation", target->deviation}, {"explained", target->explained}};
@@ -165,19 +164,15 @@ void save_model(const std::filesystem::path& file, const Model& model) {
 }
 
 Model load_model(const std::filesystem::path& file) {
-  if (!exists(file)) throw InputError("{} does not exist; give a model.json that labelmesh train wrote", file.string());
-  const json content = json::parse(read_file(file), nullptr, false);
-  if (!content.is_object() || !content.contains("format") || content["format"] != model_format)
-    throw InputError("{} is not a whole model file; give the model.json that labelmesh train wrote", file.string());
-  if (const json version = content.value("version", json()); version.is_number() && version > Model::version)
-    throw InputError("{} is a model of version {}, and this labelmesh reads up to version {}; use a later labelmesh",
-                     file.string(), version.dump(), Model::version);
-  try {
-    expect(content.at("version").is_number() && content["version"] >= 1, "its version is no number from 1 on");
-    return model_from_json(content);
-  } catch (const std::exception& error) {
-    throw InputError("{} is damaged: {}; copy it again from the site that trained it", file.string(), error.what());
-  }
+  return model_from(read_model_file(file), file, model_format, Model::version, model_from_json);
+}
+
+std::string predictions_as_csv(const std::filesystem::path& file, const std::filesystem::path& data) {
+  const json content = read_model_file(file);
+  if (content["format"] == RunModel::format)
+    return predictions_as_csv(model_from(content, file, RunModel::format, RunModel::version, run_model_from_json),
+                              data);
+  return predictions_as_csv(model_from(content, file, model_format, Model::version, model_from_json), data);
 }
 
 }  // namespace labelmesh::io

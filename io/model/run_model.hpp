@@ -34,9 +34,12 @@ struct RunModel {
   /// Each row is answered as if it stood alone. Throws an InputError if the data lack one of the model's columns.
   SiteResult predict(const SiteData& data) const;
 
-  /// The labels, confidences and intervals that these answers amount to.
-  SiteResult results(math::Answers answers) const;
+  /// For rows at these `places`, with the graph's `votes` for each. `features` is null if the rows are distances.
+  SiteResult answer(const math::Features* features, const Matrix& places, const Matrix& votes) const;
 };
+
+/// As for a trained model. For regression, `low,high` follow.
+std::string predictions_as_csv(const RunModel& model, const std::filesystem::path& data);
 
 /// Writes the model into a site's folder, for its owner only. Unless training has left a model.json there, that name
 /// leads to it too.

@@ -3,15 +3,24 @@
 namespace labelmesh::math {
 namespace {
 
-/// The prior's precision for the differences between the weights, and for their sum.
-constexpr double precision_of_differences = 8;
-constexpr double precision_of_sum = 10;
+/// The prior's precision for the differences between the weights, and for their sum, relative to the usual sum.
+constexpr double precision_of_differences = 10;
+constexpr double precision_of_sum = 30;
 
 /// A learner with less than this share of the weights is dropped, which spares its predictions.
 constexpr double least_share = 0.04;
 
 /// The probabilities of a class's rows vary by about this share of what draws of 0 or 1 would.
 constexpr double scatter_of_probabilities = 0.35;
+
+/// Regularised learners understate most where the classes are easiest to tell, and there a few labels can hardly show
+/// it. So the usual sum of the weights grows with the share of the commonest class's errors that the blend avoids.
+double usual_sum(const HeldOutTotals& totals, const Blend& blend) {
+  if (blend.is_regression() || blend.weights.size() == 1) return 1;
+  const double commonest = totals.by_class.row(HeldOutTotals::given).maxCoeff();
+  const double gained = totals.by_class.row(HeldOutTotals::right).sum() - commonest;
+  return 0.9 + 0.5 * std::max(0.0, gained) / (totals[HeldOutTotals::rows] - commonest + 1);
+}
 
 /// How likely the open rows' mean probability of one class is, for each share that the class might have.
 Eigen::ArrayXd share_likelihoods(const HeldOutTotals& totals, const VectorD& present, Index c,
@@ -51,9 +60,11 @@ void refit_weights(const HeldOutTotals& totals, const Vector& usual, Blend& blen
   const double worth = (totals[HeldOutTotals::rows] + 1) / (totals[HeldOutTotals::squared_blocks] + 1) / noise;
   MatrixD prior = MatrixD::Constant(learners, learners, precision_of_sum - precision_of_differences / double(learners));
   prior.diagonal().array() += precision_of_differences;
+  const double sum = usual_sum(totals, blend);
+  prior /= sum * sum;
   const MatrixD curvature = worth * totals.curvature + prior;
   const VectorD start = blend.weights.cast<double>();
-  const VectorD gradient = worth * totals.gradient - prior.lazyProduct(start - usual.cast<double>());
+  const VectorD gradient = worth * totals.gradient - prior.lazyProduct(start - sum * usual.cast<double>());
 
   VectorD weights = start;
   VectorD free = VectorD::Ones(learners);

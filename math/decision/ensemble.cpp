@@ -46,11 +46,11 @@ Matrix Ensemble::graph_scores(const MatrixView& votes, float power) const {
   return found;
 }
 
-Matrix Ensemble::learner_scores(Matrix predictions) const {
+Matrix Ensemble::learner_scores(const Learner& learner, Matrix predictions) const {
   // The given values span 1. A linear model could run far beyond them.
   if (blend.is_regression()) return predictions.cwiseMax(-1).cwiseMin(1).array() - label_mean[0];
   const float floor = 0.04F / float(predictions.cols());
-  return log_ratios(std::move(predictions), label_mean, floor);
+  return log_ratios(std::move(predictions), label_mean, floor, sharpness_of(learner));
 }
 
 LearnerScores Ensemble::scores(const MatrixView& votes, const std::function<Matrix()>& inputs,
@@ -61,18 +61,24 @@ LearnerScores Ensemble::scores(const MatrixView& votes, const std::function<Matr
   for (Index place = 1; place < wanted.size(); ++place) {
     if (wanted[place] == 0) continue;
     if (!learners.empty() && rows.size() == 0) rows = inputs();
-    all[place] = learners.empty() ? all.front() : learner_scores(predict(learners[place - 1], rows));
+    all[place] =
+        learners.empty() ? all.front() : learner_scores(learners[place - 1], predict(learners[place - 1], rows));
   }
   return all;
 }
 
-Answers Ensemble::answer(const Frame& frame, const Features* features, const Matrix& points,
-                         const Matrix& votes) const {
+Answers Ensemble::answer(const Frame& frame, const Features* features, const Matrix& points, const Matrix& votes,
+                         const Vector& trust) const {
+  // The blend was fitted to models that lacked a fifth of the labels, and to groups. The rows' scores are a little
+  // surer.
+  const float gain = blend.is_regression() || learners.empty() ? 1 : 1.06F;
   Answers answers{Matrix(votes.rows(), blend.bias.size()), {}, std::vector<std::uint8_t>(votes.rows())};
   parallel_for(votes.rows(), 512, [&](Index first, Index count) {
-    const LearnerScores found = scores(
+    LearnerScores found = scores(
         votes.middleRows(first, count), [&] { return frame.inputs(*features, row_range(first, count), points); },
         blend.weights);
+    for (Matrix& each : found)
+      if (each.size() > 0) each.array().colwise() *= gain * trust.segment(first, count).array();
     answers.outputs.middleRows(first, count) = blend.answers(found);
     for (Index i = 0; i < count; ++i) answers.reached[first + i] = !std::isnan(found.front()(i, 0));
   });

@@ -44,13 +44,14 @@ struct Ensemble {
   Matrix graph_scores(const MatrixView& votes, float power) const;
 
   /// From a supervised learner's predictions.
-  Matrix learner_scores(Matrix predictions) const;
+  Matrix learner_scores(const Learner& learner, Matrix predictions) const;
 
   /// Of the graph, and of each learner that is `wanted`.
   LearnerScores scores(const MatrixView& votes, const std::function<Matrix()>& inputs, const Vector& wanted) const;
 
-  /// `votes` are the graph's, for each row.
-  Answers answer(const Frame& frame, const Features* features, const Matrix& points, const Matrix& votes) const;
+  /// `votes` are the graph's, for each row. As a row's `trust` falls from 1 to 0, its scores cease to count.
+  Answers answer(const Frame& frame, const Features* features, const Matrix& points, const Matrix& votes,
+                 const Vector& trust) const;
 
   static void fields(auto& self, auto&& field) {
     field("label_mean", self.label_mean);

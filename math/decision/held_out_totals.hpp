@@ -7,7 +7,7 @@ namespace labelmesh::math {
 /// A site's labelled rows, each scored without the labels of its block. They stay at the site.
 struct HeldOutRows {
   LearnerScores scores;  ///< a row of NaN where a learner could not do without the label
-  Matrix targets;        ///< as in Examples
+  Matrix targets;        ///< as in LabelledSet
   std::vector<RowId> blocks;
   std::vector<std::uint8_t> fair;  ///< 0 for a row that was labelled because it was listed as worth a label
 };

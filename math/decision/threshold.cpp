@@ -26,7 +26,7 @@ std::vector<OperatingPoint> operating_points(std::vector<double>& probabilities)
 
 std::optional<OperatingPoint> threshold_for_recall(std::vector<double> probabilities, double recall) {
   for (const OperatingPoint& point : operating_points(probabilities))
-    if (point.recall() >= recall) return point;
+    if (point.recall() >= recall - 1e-12) return point;
   return std::nullopt;
 }
 

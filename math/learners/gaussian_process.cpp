@@ -52,15 +52,15 @@ class Covariance {
   }
 
   static float signal(const Vector& logs) { return 2 * std::exp(logs[amplitude]); }
-  static Vector noises(const Vector& logs, const Examples& examples) {
+  static Vector noises(const Vector& logs, const LabelledSet& examples) {
     return 0.15F * std::exp(logs[noise]) * examples.weights.cwiseInverse();
   }
-  static Vector blurs(const Vector& logs, const Examples& examples) {
+  static Vector blurs(const Vector& logs, const LabelledSet& examples) {
     return Vector::NullaryExpr(examples.count(),
                                [&](Index i) { return examples.blurred[i] ? 0.15F * std::exp(logs[blur]) : 0; });
   }
 
-  static Matrix inverse(const Vector& logs, const Examples& examples, const Matern& kernel) {
+  static Matrix inverse(const Vector& logs, const LabelledSet& examples, const Matern& kernel) {
     Matrix covariance = signal(logs) * kernel.values;
     // A little more keeps it positive in single precision.
     covariance.diagonal().array() += (noises(logs, examples) + blurs(logs, examples)).array() + 3e-4F * signal(logs);
@@ -68,7 +68,7 @@ class Covariance {
   }
 
   /// Of the log posterior. Class indicators are far from independent, so C of them count as √(C − 1).
-  Vector gradient(const Vector& logs, const Examples& examples, const Matrix& standardised) const {
+  Vector gradient(const Vector& logs, const LabelledSet& examples, const Matrix& standardised) const {
     const Matrix points = examples.rows * scales(logs).asDiagonal();
     const Matern kernel(points, points);
     const Matrix inverted = inverse(logs, examples, kernel);
@@ -92,7 +92,7 @@ class Covariance {
   }
 
   /// A few steps of Adam.
-  Vector tuned(const Examples& examples) const {
+  Vector tuned(const LabelledSet& examples) const {
     Matrix standardised = examples.targets.rowwise() - examples.targets.colwise().mean();
     standardised /= std::sqrt(standardised.squaredNorm() / float(examples.count())) + 1e-12F;
     Vector logs = Vector::Zero(size());
@@ -125,7 +125,7 @@ Matrix as_predictions(Matrix outputs, const Row& mean) {
 
 }  // namespace
 
-Fitted<GaussianProcess> GaussianProcess::fit(const Examples& examples) {
+Fitted<GaussianProcess> GaussianProcess::fit(const LabelledSet& examples) {
   const Covariance covariance(examples.rows);
   const Row mean = examples.mean_target();
   const auto condition = [&](const Vector& logs, Matrix& inverse) {
@@ -144,7 +144,7 @@ Fitted<GaussianProcess> GaussianProcess::fit(const Examples& examples) {
   Vector mean_logs = Vector::Zero(covariance.size());
   for (Index fold = 0; fold < folds; ++fold) {
     const auto [kept, held] = split_blocks(examples.blocks, fold, folds);
-    const Examples others = examples.subset(kept);
+    const LabelledSet others = examples.subset(kept);
     const Vector logs = covariance.tuned(others.subset(first_blocks(others.blocks, most_tuning_examples).kept));
     mean_logs += logs / float(folds);
     const Matrix weights = condition(logs, inverse).coefficients;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "math/learners/examples.hpp"
+#include "math/learners/labelled_set.hpp"
 
 namespace labelmesh::math {
 
@@ -9,13 +9,14 @@ namespace labelmesh::math {
 struct GaussianProcess {
   static constexpr auto name = "kernel";
   static constexpr Index most_examples = 500;
+  static constexpr float sharpness = 1;
 
   Matrix scales;        ///< one row: the inverse length scale of each column
   Matrix centres;       ///< the examples, scaled
   Matrix coefficients;  ///< a row for each centre
   Matrix mean;          ///< one row: the mean target
 
-  static Fitted<GaussianProcess> fit(const Examples& examples);
+  static Fitted<GaussianProcess> fit(const LabelledSet& examples);
 
   Matrix predict(const MatrixView& rows) const;
   bool fits(Index inputs, Index outputs) const;

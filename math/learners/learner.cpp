@@ -11,7 +11,7 @@ namespace {
 constexpr Index most_targets = 20'000;
 
 template <class Model>
-Fitted<Learner> fit_some(const Examples& examples) {
+Fitted<Learner> fit_some(const LabelledSet& examples) {
   const Index classes = examples.targets.cols();
   const Index most = std::min(Model::most_examples, std::max(most_targets / classes, 4 * classes));
   // A few large blocks must not take all places, so each brings only some of its rows.
@@ -20,7 +20,7 @@ Fitted<Learner> fit_some(const Examples& examples) {
   std::vector<RowId> thinned;
   for (RowId i = 0; i < examples.count(); ++i)
     if (taken[examples.blocks[i]]++ < of_a_block) thinned.push_back(i);
-  const Examples some = examples.subset(thinned);
+  const LabelledSet some = examples.subset(thinned);
   const std::vector<RowId> used = first_blocks(some.blocks, most).kept;
   auto [model, of_used] = Model::fit(some.subset(used));
 
@@ -43,11 +43,15 @@ std::string name_of(const Learner& learner) {
   return std::visit([](const auto& model) { return model.name; }, learner);
 }
 
+float sharpness_of(const Learner& learner) {
+  return std::visit([](const auto& model) { return model.sharpness; }, learner);
+}
+
 Matrix predict(const Learner& learner, const MatrixView& rows) {
   return std::visit([&](const auto& model) { return model.predict(rows); }, learner);
 }
 
-Fitted<Learner> fit(const Learner& blank, const Examples& examples) {
+Fitted<Learner> fit(const Learner& blank, const LabelledSet& examples) {
   return std::visit([&]<class Model>(const Model&) { return fit_some<Model>(examples); }, blank);
 }
 

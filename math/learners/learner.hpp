@@ -9,12 +9,14 @@
 
 namespace labelmesh::math {
 
-/// What a supervised learner must offer. `predict` gives each row's class probabilities, or its value. `fields` hands
+/// What a supervised learner must offer. `predict` gives each row's class probabilities, or its value. The
+/// probabilities' ratios to the classes' shares are about calibrated at the power `sharpness`. `fields` hands
 /// each named member to a visitor, which stores or loads it, and `fits` checks a model that was loaded.
 template <class Model>
-concept Supervised = requires(const Model& model, const Examples& examples, const Matrix& rows) {
+concept Supervised = requires(const Model& model, const LabelledSet& examples, const Matrix& rows) {
   { Model::name } -> std::convertible_to<std::string>;
   { Model::most_examples } -> std::convertible_to<Index>;
+  { Model::sharpness } -> std::convertible_to<float>;
   { Model::fit(examples) } -> std::same_as<Fitted<Model>>;
   { model.predict(rows) } -> std::same_as<Matrix>;
   { model.fits(Index{}, Index{}) } -> std::same_as<bool>;
@@ -34,6 +36,7 @@ using Learners = LearnerList<Linear, Trees, GaussianProcess>;
 using Learner = Learners::Any;
 
 std::string name_of(const Learner& learner);
+float sharpness_of(const Learner& learner);
 Matrix predict(const Learner& learner, const MatrixView& rows);
 
 /// With fewer blocks, a fold could be left with nothing to learn from.
@@ -41,6 +44,6 @@ inline constexpr Index fewest_blocks = 10;
 
 /// Fits a learner of the kind of `blank`, to as many examples as it can afford. The blocks must be numbered from 0
 /// without a gap, and be at least fewest_blocks.
-Fitted<Learner> fit(const Learner& blank, const Examples& examples);
+Fitted<Learner> fit(const Learner& blank, const LabelledSet& examples);
 
 }  // namespace labelmesh::math

@@ -12,7 +12,7 @@ constexpr Index linear_folds = 5;
 constexpr int logistic_steps = 25;
 
 /// The cross-entropy of class probabilities, or the squared error of values.
-float loss_of(const Matrix& predicted, const Examples& examples) {
+float loss_of(const Matrix& predicted, const LabelledSet& examples) {
   if (examples.is_regression()) return examples.precisions().dot((predicted - examples.targets).col(0).cwiseAbs2());
   const Vector of_given = predicted.cwiseProduct(examples.targets).rowwise().sum();
   return -examples.precisions().dot((of_given.array() + 0.01F).log().matrix());
@@ -20,7 +20,7 @@ float loss_of(const Matrix& predicted, const Examples& examples) {
 
 }  // namespace
 
-Linear Linear::solve(const Examples& examples, float penalty) {
+Linear Linear::solve(const LabelledSet& examples, float penalty) {
   const Index inputs = examples.rows.cols();
   const Vector weights = examples.precisions();
   const Eigen::RowVectorXf centre = examples.rows.colwise().mean();
@@ -58,7 +58,7 @@ Linear Linear::solve(const Examples& examples, float penalty) {
   return {found};
 }
 
-Fitted<Linear> Linear::fit(const Examples& examples) {
+Fitted<Linear> Linear::fit(const LabelledSet& examples) {
   const float variance = (examples.rows.rowwise() - examples.rows.colwise().mean()).cwiseAbs2().mean() + 1e-12F;
   Matrix best;
   float chosen = 0;

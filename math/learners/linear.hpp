@@ -1,6 +1,6 @@
 #pragma once
 
-#include "math/learners/examples.hpp"
+#include "math/learners/labelled_set.hpp"
 
 namespace labelmesh::math {
 
@@ -8,13 +8,14 @@ namespace labelmesh::math {
 struct Linear {
   static constexpr auto name = "linear";
   static constexpr Index most_examples = 1500;
+  static constexpr float sharpness = 1;
 
   Matrix coefficients;  ///< a row for each column of the inputs, and then the intercepts
 
-  static Fitted<Linear> fit(const Examples& examples);
+  static Fitted<Linear> fit(const LabelledSet& examples);
 
   /// Minimises the loss plus `penalty` times half the squared coefficients.
-  static Linear solve(const Examples& examples, float penalty);
+  static Linear solve(const LabelledSet& examples, float penalty);
 
   Matrix predict(const MatrixView& rows) const;
   bool fits(Index inputs, Index outputs) const {

@@ -17,7 +17,7 @@ constexpr std::size_t cuts_tried = 3;
 /// criterion serves classes and values.
 class Grower {
  public:
-  Grower(const Examples& examples, Trees& trees)
+  Grower(const LabelledSet& examples, Trees& trees)
       : trees_(trees),
         cells_(examples.rows.transpose()),
         order_(row_range(0, cells_.rows())),
@@ -146,7 +146,7 @@ class Grower {
 
 }  // namespace
 
-Fitted<Trees> Trees::fit(const Examples& examples) {
+Fitted<Trees> Trees::fit(const LabelledSet& examples) {
   Fitted<Trees> fitted{{.outputs = examples.targets.cols()}, Matrix::Zero(examples.count(), examples.targets.cols())};
   Grower grower(examples, fitted.model);
   // With many examples each tree is surer, and dearer.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "math/learners/examples.hpp"
+#include "math/learners/labelled_set.hpp"
 #include "math/sparse.hpp"
 
 namespace labelmesh::math {
@@ -10,6 +10,7 @@ namespace labelmesh::math {
 struct Trees {
   static constexpr auto name = "trees";
   static constexpr Index most_examples = 4000;
+  static constexpr float sharpness = 1.3F;  ///< a mean over random trees hedges
 
   /// A row goes from node i to next[i], or to the node after that if its cell in columns[i] is above cuts[i].
   /// A leaf leads to itself, with an infinite cut.
@@ -20,7 +21,7 @@ struct Trees {
   SparseMatrix leaves;  ///< a row for each node: the mean target of a leaf
   std::int64_t outputs = 0;
 
-  static Fitted<Trees> fit(const Examples& examples);
+  static Fitted<Trees> fit(const LabelledSet& examples);
 
   Matrix predict(const MatrixView& rows) const;
   bool fits(Index inputs, Index wanted_outputs) const;

@@ -13,11 +13,11 @@ namespace labelmesh::pipeline {
 namespace {
 
 /// The site's own examples, and then the others'. Their blocks are not yet set.
-math::Examples gather_examples(const OwnLabels& own, std::span<const LabelledMeans> others,
+math::LabelledSet gather_examples(const OwnLabels& own, std::span<const LabelledMeans> others,
                                const LabelTargets& targets) {
   Index count = own.inputs.rows();
   for (const LabelledMeans& site : others) count += site.rows.rows();
-  math::Examples all{Matrix(count, own.inputs.cols()), Matrix::Zero(count, targets.outputs()), Vector::Ones(count)};
+  math::LabelledSet all{Matrix(count, own.inputs.cols()), Matrix::Zero(count, targets.outputs()), Vector::Ones(count)};
   const auto add = [&](const auto& row, math::NodeLabel target, bool blurred) {
     all.rows.row(std::ssize(all.blurred)) = row;
     all.targets(std::ssize(all.blurred), target.column) = target.value;
@@ -42,7 +42,7 @@ math::Examples gather_examples(const OwnLabels& own, std::span<const LabelledMea
 }
 
 /// A shuffle that depends on the examples alone, and not on the order of the site's file.
-std::vector<RowId> order_by_content(const math::Examples& examples) {
+std::vector<RowId> order_by_content(const math::LabelledSet& examples) {
   std::vector<std::uint64_t> hashes(examples.count());
   const auto bytes = [](const Matrix& cells, Index row) {
     return io::ByteView(reinterpret_cast<const std::uint8_t*>(cells.row(row).data()), cells.cols() * sizeof(float));
@@ -55,7 +55,7 @@ std::vector<RowId> order_by_content(const math::Examples& examples) {
 }
 
 /// Joins the rows of a subject, and near copies. The blocks are numbered as they first appear in `order`.
-std::vector<RowId> find_blocks(const math::Examples& examples, const OwnLabels& own, const Matrix& open,
+std::vector<RowId> find_blocks(const math::LabelledSet& examples, const OwnLabels& own, const Matrix& open,
                                std::span<const RowId> order) {
   math::Components joined(examples.count());
   std::unordered_map<std::uint64_t, RowId> first_of_subject;
@@ -76,7 +76,7 @@ std::vector<RowId> find_blocks(const math::Examples& examples, const OwnLabels& 
 
 /// The server has held out each node's labels together. Those of other subjects in the group may still speak for a
 /// label. A block that also has a label in another node was not held out whole, and gets no votes.
-Matrix held_out_votes(const OwnLabels& own, const math::Examples& examples, const messages::HeldOutGroups& held,
+Matrix held_out_votes(const OwnLabels& own, const math::LabelledSet& examples, const messages::HeldOutGroups& held,
                       Index columns) {
   struct Block {
     RowId first;
@@ -111,7 +111,7 @@ Matrix held_out_votes(const OwnLabels& own, const math::Examples& examples, cons
 
 math::HeldOutRows cross_validate(const OwnLabels& own, std::span<const LabelledMeans> others, const Matrix& open,
                                  const messages::Brief& brief, const LabelTargets& targets, math::Ensemble& ensemble) {
-  math::Examples examples = gather_examples(own, others, targets);
+  math::LabelledSet examples = gather_examples(own, others, targets);
   const std::vector<RowId> order = order_by_content(examples);
   examples.blocks = find_blocks(examples, own, open, order);
 
@@ -127,12 +127,12 @@ math::HeldOutRows cross_validate(const OwnLabels& own, std::span<const LabelledM
   std::vector<math::Learner> learners = math::Learners::blanks();
   held.scores.resize(1 + learners.size(), Matrix::Constant(own_count, targets.outputs(), NAN));
   if (examples.count() == 0 || std::ranges::max(examples.blocks) + 1 < math::fewest_blocks) return held;
-  const math::Examples shuffled = examples.subset(order);
+  const math::LabelledSet shuffled = examples.subset(order);
   ensemble.label_mean = shuffled.mean_target();
   math::parallel_for(std::ssize(learners), 1, [&](Index place, Index) {
     auto [learner, held_out] = math::fit(learners[place], shuffled);
     learners[place] = std::move(learner);
-    const Matrix scores = ensemble.learner_scores(held_out);
+    const Matrix scores = ensemble.learner_scores(learners[place], held_out);
     for (Index i = 0; i < scores.rows(); ++i)
       if (order[i] < own_count && !std::isnan(held_out(i, 0))) held.scores[1 + place].row(order[i]) = scores.row(i);
   });

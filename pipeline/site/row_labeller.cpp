@@ -198,7 +198,7 @@ math::HeldOutTotals RowLabeller::assess(const math::Blend& blend) const {
 messages::ResultCounts RowLabeller::deliver(const math::Blend& blend) {
   io::RunModel& model = study_->model;
   model.ensemble.blend = own_blend(blend);
-  io::SiteResult rows = model.results(model.ensemble.answer(frame_, features_.get(), points_, study_->votes));
+  io::SiteResult rows = model.answer(features_.get(), points_, study_->votes);
   for (const auto& [row, given_class, value] : study_->given) {
     rows.classes[row] = given_class;
     if (model.classes.empty()) continue;

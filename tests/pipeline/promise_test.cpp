@@ -40,7 +40,21 @@ class Transcript {
     if constexpr (requires { message.state; }) open(message.state.sealed);
   }
 
-  static void uncover(messages::ResultCounts& counts) { counts = {}; }
+  // Totals of results, and the blend that follows from them. Only their sizes must agree.
+  static void uncover(messages::Delivered& delivered) { delivered.counts = {}; }
+  static void uncover(messages::Assessment& assessment) { blank(assessment.totals); }
+  static void uncover(messages::Unmask& request) { blank(request.totals); }
+  static void uncover(messages::Unmasked& reply) { reply.totals.setZero(); }
+  static void uncover(messages::Assess& request) { request = {}; }
+  static void uncover(messages::Deliver& request) { request = {}; }
+  static void blank(io::MaskedSum& sum) { sum = {.columns = std::ssize(sum.words)}; }
+
+  void uncover(messages::SealedExamples& examples) { open(examples.sealed); }
+
+  void uncover(messages::Brief& brief) {
+    open(brief.state.sealed);
+    for (messages::SealedExamples& examples : brief.examples) open(examples.sealed);
+  }
 
   void uncover(messages::Contribution& contribution) {
     open(contribution.sealed);
@@ -79,13 +93,18 @@ class RecordingExecutor final : public InProcessExecutor {
 
   std::uint64_t ask(const std::string& client, messages::Request request, bool essential) override {
     transcript_.add(request);
-    if (const auto* delivery = std::get_if<messages::Deliver>(&request.body))
+    if (const auto* delivery = std::get_if<messages::Brief>(&request.body)) {
       means_delivered.push_back(delivery->means.scores.rows());
+      examples_delivered += delivery->examples.size();
+    }
+
     return InProcessExecutor::ask(client, std::move(request), essential);
   }
 
   std::optional<Answered> next_answer(Seconds timeout) override {
     auto answered = InProcessExecutor::next_answer(timeout);
+    if (const auto* part = std::get_if<messages::Contribution>(&answered->reply))
+      examples_delivered += !part->sealed.empty() && !part->sum.words.empty();
     transcript_.add(answered->reply);
     return answered;
   }
@@ -98,6 +117,7 @@ class RecordingExecutor final : public InProcessExecutor {
   }
 
   std::vector<Index> means_delivered;
+  std::size_t examples_delivered = 0;  ///< sealed sets of labelled groups, for other sites
 
  private:
   Transcript& transcript_;
@@ -239,13 +259,14 @@ BOOST_AUTO_TEST_CASE(other_rows_behind_the_same_release_give_the_same_messages) 
 BOOST_AUTO_TEST_CASE(a_site_is_sent_only_its_own_means_if_sites_see_less_than_geometry) {
   for (const auto& [seen, means] : {std::pair{"geometry", 48}, {"graph", 24}, {"nothing", 24}}) {
     const test::Scratch folder;
-    const config::Cluster cluster = write_world(folder, 0, fmt::format("[privacy]\nsites_see = '{}'", seen));
+    const config::Cluster cluster = write_world(folder, 0, fmt::format("[privacy]\nsites_see = '{}'", seen), true);
     const auto key = io::SiteKey::generate();
     Transcript transcript(key);
     RecordingExecutor executor(cluster, key, transcript);
     JobContext job(cluster, executor, [](const Event&) {}, {});
     run_job(job);
     BOOST_TEST((executor.means_delivered == std::vector<Index>{means, means}), seen);
+    BOOST_TEST((executor.examples_delivered > 0) == (means == 48), seen);
   }
 }
 

@@ -14,12 +14,14 @@ Action predict_command(CLI::App& command) {
     std::filesystem::path data;
   };
   auto options = std::make_shared<Options>();
-  command.add_option("MODEL", options->model, "A model.json that labelmesh train wrote")->required()->type_name("");
+  command.add_option("MODEL", options->model, "A model.json that labelmesh run or train wrote")
+      ->required()
+      ->type_name("");
   command.add_option("DATA", options->data, "A table or an array with the columns of the sites' files")
       ->required()
       ->type_name("");
   return [options] {
-    std::string text = io::predictions_as_csv(io::load_model(options->model), options->data);
+    std::string text = io::predictions_as_csv(options->model, options->data);
     if (isatty(STDOUT_FILENO)) text = printable(text);
     if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0)
       throw std::runtime_error(

@@ -142,8 +142,8 @@ BOOST_AUTO_TEST_CASE(even_of_single_rows_no_message_carries_features_or_ids_and_
     BOOST_TEST(!pieces.empty());
     for (const auto& each : pieces) BOOST_TEST(std::holds_alternative<math::SparseRows>(each.piece));
     for (const auto& request : messages_in<messages::Request>(bytes.down))
-      if (const auto* delivery = std::get_if<messages::Deliver>(&request.body))
-        BOOST_TEST(delivery->groups.classes.size() == 300U);
+      if (const auto* brief = std::get_if<messages::Brief>(&request.body))
+        BOOST_TEST(brief->means.scores.rows() == 300);
   }
 
   // Nor are the coordinates the features in another order or unit.

@@ -20,7 +20,6 @@ pipeline::Outcome outcome_of(Index rows, Index rank, int classes) {
   for (Index row = 0; row < rows; ++row) {
     if (row % classes > 0) completion.points(row, row % classes % 2) += 30;
     labelling.decision.classes.push_back(int(row % classes));
-    labelling.decision.confidence.push_back(row % classes == 0 ? 0.25F : 1);
   }
   return {std::make_shared<pipeline::Completion>(std::move(completion)),
           {std::vector<std::string>(classes)},
@@ -41,9 +40,6 @@ BOOST_AUTO_TEST_CASE(the_picture_finds_the_plane_of_the_classes) {
   for (const auto& dot : digest.dots) centres.row(dot.group) += Eigen::RowVector2f(dot.x, dot.y) / 200;
   BOOST_TEST(std::abs((centres.row(0) - centres.row(1)).norm() - 30) < 0.5);
   BOOST_TEST(std::abs((centres.row(1) - centres.row(2)).norm() - 30 * std::sqrt(2.0)) < 0.5);
-  BOOST_TEST(digest.confidence[5] == 199);
-  BOOST_TEST(digest.confidence.back() == 400);
-  BOOST_TEST(digest.class_confidence == (std::vector<double>{0.25, 1, 1}));
 }
 
 BOOST_AUTO_TEST_CASE(a_million_rows_256_sites_and_1000_classes_take_less_than_2_MB) {
@@ -52,7 +48,11 @@ BOOST_AUTO_TEST_CASE(a_million_rows_256_sites_and_1000_classes_take_less_than_2_
   for (int round = 1; round <= 300; ++round) story.round(round, 0.001 * round);
   io::Json summary{{"seconds", {{"total", 50}}}, {"classes", std::vector(1000, std::string(5000, '&'))}};
   for (const std::string& name : story.names) {
-    summary["sites"].push_back({{"name", name}, {"rows", 4000}, {"unreached", 0}, {"by_class", std::vector(1000, 4)}});
+    summary["sites"].push_back({{"name", name},
+                                {"rows", 4000},
+                                {"unreached", 0},
+                                {"by_class", std::vector(1000, 4)},
+                                {"by_confidence", std::vector(10, 400)}});
     for (int restarts = 1; restarts <= 4; ++restarts)
       story.tell("node", {{"name", name}, {"state", "ready"}, {"actor_restarts", restarts}});
   }

@@ -1,4 +1,4 @@
-#include "math/learners/examples.hpp"
+#include "math/learners/labelled_set.hpp"
 
 #include <algorithm>
 
@@ -6,8 +6,8 @@
 
 namespace labelmesh::math {
 
-Examples Examples::subset(const std::vector<RowId>& chosen) const {
-  Examples some{gather_rows(rows, chosen), gather_rows(targets, chosen), Vector(chosen.size())};
+LabelledSet LabelledSet::subset(const std::vector<RowId>& chosen) const {
+  LabelledSet some{gather_rows(rows, chosen), gather_rows(targets, chosen), Vector(chosen.size())};
   for (const RowId example : chosen) {
     some.weights[std::ssize(some.blocks)] = weights[example];
     some.blurred.push_back(blurred[example]);
@@ -16,12 +16,12 @@ Examples Examples::subset(const std::vector<RowId>& chosen) const {
   return some;
 }
 
-Vector Examples::precisions() const {
+Vector LabelledSet::precisions() const {
   constexpr float of_a_mean = 0.4F;
   return Vector::NullaryExpr(count(), [&](Index i) { return weights[i] * (blurred[i] ? of_a_mean : 1); });
 }
 
-Eigen::RowVectorXf Examples::mean_target() const {
+Eigen::RowVectorXf LabelledSet::mean_target() const {
   const Vector each = precisions();
   return (each.asDiagonal() * targets).colwise().sum() / each.sum();
 }

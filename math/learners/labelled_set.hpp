@@ -5,7 +5,7 @@
 namespace labelmesh::math {
 
 /// What a supervised learner learns from: a site's own labelled rows, and for other sites' labels their groups' means.
-struct Examples {
+struct LabelledSet {
   Matrix rows;
   Matrix targets;                     ///< 1 in the column of the class; for regression, the value in the only column
   Vector weights;                     ///< the rows of one subject share a weight of 1
@@ -14,7 +14,7 @@ struct Examples {
 
   Index count() const { return rows.rows(); }
   bool is_regression() const { return targets.cols() == 1; }
-  Examples subset(const std::vector<RowId>& chosen) const;
+  LabelledSet subset(const std::vector<RowId>& chosen) const;
 
   /// The weights, lowered where a mean stands in, as it says less of the label than the row would.
   Vector precisions() const;

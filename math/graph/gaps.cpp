@@ -22,8 +22,11 @@ struct FragmentPair {
   RowId other_component;
   RowId own;
   RowId other;
-  auto operator<=>(const FragmentPair&) const = default;
+
+  bool operator<(const FragmentPair& pair) const { return squared_distance < pair.squared_distance; }
 };
+
+using Point = std::remove_const_t<Matrix::ConstRowXpr>;
 
 class GapSearch {
  public:
@@ -70,7 +73,7 @@ class GapSearch {
   }
 
  private:
-  Matrix::ConstRowXpr point(RowId node) const { return points_.row(index_.row_of_node[node]); }
+  Point point(RowId node) const { return points_.row(index_.row_of_node[node]); }
 
   /// Keeps in `best`, in order, the nearest pair of fragments for each of the `count` nearest other components.
   void offer(RowId own, RowId first, RowId end, Index count, std::vector<FragmentPair>& best) const {
@@ -80,7 +83,7 @@ class GapSearch {
       const FragmentPair pair{(centres_.row(own) - centres_.row(other)).squaredNorm(), component, own, other};
       if (std::ssize(best) == count && !(pair < best.back())) continue;
       if (const auto same = std::ranges::find(best, component, &FragmentPair::other_component); same != best.end()) {
-        if (*same < pair) continue;
+        if (!(pair < *same)) continue;
         best.erase(same);
       }
       best.insert(std::upper_bound(best.begin(), best.end(), pair), pair);
@@ -88,7 +91,7 @@ class GapSearch {
     }
   }
 
-  RowId nearest_node(RowId fragment, const Matrix::ConstRowXpr& to) const {
+  RowId nearest_node(RowId fragment, const Point& to) const {
     return std::ranges::min(fragments_[fragment].nodes, {},
                             [&](RowId node) { return (point(node) - to).squaredNorm(); });
   }

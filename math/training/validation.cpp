@@ -48,9 +48,9 @@ MatrixD ValidationTotals::rounded() const {
   return sums;
 }
 
-MatrixD ValidationTotals::with_confidences(MatrixD right, const MatrixD& sure) {
-  right.row(summed_confidence) = sure.row(summed_confidence);
-  return right;
+void ValidationTotals::take_confidences(const ValidationTotals& other) {
+  if (other.rows() > 0 && 5 * other.rows() >= rows())
+    sums_.row(summed_confidence) = other.sums_.row(summed_confidence) * double(rows()) / double(other.rows());
 }
 
 Index ValidationTotals::rows() const { return std::lround(sums_(scored, 0)); }

@@ -40,8 +40,8 @@ class ValidationTotals {
   /// The totals of classes are rounded to a quarter of a row, or they could be solved for single rows' outputs.
   MatrixD rounded() const;
 
-  /// The totals `right`, but with the confidences of `sure`, which are another model's on the same rows.
-  static MatrixD with_confidences(MatrixD right, const MatrixD& sure);
+  /// Takes the mean confidences from totals on other rows, unless those are under a fifth as many.
+  void take_confidences(const ValidationTotals& other);
 
   Index rows() const;
 

@@ -54,16 +54,7 @@ void Trainee::score_folds() {
     models.back().predictor = std::move(predictor);
     models.back().predictor.class_shares = trained_->model.predictor.class_shares;
   }
-  MatrixD own = training_set_->score_held_out(models, trained_->fraction_scored);
-  // The model may be surer than the folds without being better, above all if it has learnt from propagated labels. So
-  // its own confidence counts, unless it has learnt from these very rows alone, and is surer of them than of new ones.
-  const auto has_propagated = [](const Introduction& site) { return site.rows.propagated > 0; };
-  if (!training_set_->is_of_rows() || std::ranges::any_of(training_set_->sites(), has_propagated)) {
-    std::ranges::fill(models, trained_->model);
-    own = math::ValidationTotals::with_confidences(std::move(own),
-                                                   training_set_->score_held_out(models, trained_->fraction_scored));
-  }
-  hold_results(std::move(own));
+  hold_results(training_set_->score_held_out(models, trained_->model, trained_->fraction_scored));
 }
 
 void Trainee::hold_results(MatrixD own) {

@@ -211,8 +211,8 @@ math::Examples TrainingSet::examples(bool with_unlabelled, float gain, std::opti
   return examples;
 }
 
-MatrixD TrainingSet::score_held_out(std::span<const io::Model> models, double fraction) const {
-  return source_.validator->score_held_out(models, std::bind_front(&TrainingSet::target_of, this), fraction);
+MatrixD TrainingSet::score_held_out(std::span<const io::Model> models, const io::Model& whole, double fraction) const {
+  return source_.validator->score_held_out(models, whole, std::bind_front(&TrainingSet::target_of, this), fraction);
 }
 
 MatrixD TrainingSet::score_on_propagated(const io::Model& model, double fraction) const {

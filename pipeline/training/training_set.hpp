@@ -48,10 +48,8 @@ class TrainingSet {
   math::Examples examples(bool with_unlabelled, float gain, std::optional<int> held_out = {}) const;
 
   /// Totals of results on the site's rows, as its Validator gives them. They may leave it only under masks.
-  MatrixD score_held_out(std::span<const io::Model> models, double fraction) const;
+  MatrixD score_held_out(std::span<const io::Model> models, const io::Model& whole, double fraction) const;
   MatrixD score_on_propagated(const io::Model& model, double fraction) const;
-
-  bool is_of_rows() const { return source_.release->of_rows; }
 
   /// Whether a network should learn from stand-ins for the site's rows, as its examples are the means of classes.
   bool needs_stand_ins() const { return !source_.release->of_rows && !model_.classes.empty(); }

@@ -15,6 +15,7 @@ namespace labelmesh::pipeline {
 namespace {
 
 constexpr Index cases_at_once = 512;
+constexpr double enough_unlabelled_cases = 2000;
 
 /// A number for each row's subject. A row that names none, and is no copy of another, is its own.
 std::vector<std::uint64_t> subjects_of_rows(const io::SiteData& data, const config::Data& options) {
@@ -29,9 +30,9 @@ std::vector<std::uint64_t> subjects_of_rows(const io::SiteData& data, const conf
 }
 
 /// An error in a site's files may quote them, and is no reason to lose the model.
-MatrixD or_nothing(const std::function<MatrixD()>& totals) {
+MatrixD or_nothing(const std::function<math::ValidationTotals()>& totals) {
   try {
-    return totals();
+    return totals().rounded();
   } catch (const InputError& error) {
     log_privately(false, fmt::format("its rows take no part in the calibration, as {}", error.what()));
     return math::ValidationTotals().rounded();
@@ -53,7 +54,8 @@ Validator::Validator(const config::Cluster& cluster, const config::Client& site,
   }
 }
 
-MatrixD Validator::score_held_out(std::span<const io::Model> models, const ClassOf& class_of, double fraction) const {
+MatrixD Validator::score_held_out(std::span<const io::Model> models, const io::Model& whole, const ClassOf& class_of,
+                                  double fraction) const {
   const io::SiteLabels& labels = data_->labels();
   std::vector<double> values = labels.values;
   if (!models.front().classes.empty()) {
@@ -66,7 +68,24 @@ MatrixD Validator::score_held_out(std::span<const io::Model> models, const Class
     if (const RowId group = group_of_row_[labels.rows[i]];
         group != io::no_group && fold_of_group_[group] < models.size())
       cases.push_back({labels.rows[i], {values[labels.spellings[i]]}, fold_of_group_[group]});
-  return or_nothing([&] { return score(models, std::move(cases), fraction); });
+  return or_nothing([&] {
+    math::ValidationTotals totals = score(models, std::move(cases), fraction);
+    if (totals.rows() > 0 && !whole.classes.empty()) {
+      const std::vector<Case> others = unlabelled_cases();
+      const double wanted = std::max(enough_unlabelled_cases, double(totals.rows()));
+      totals.take_confidences(score({&whole, 1}, others, wanted / std::max(wanted, double(others.size()))));
+    }
+    return totals;
+  });
+}
+
+std::vector<Validator::Case> Validator::unlabelled_cases() const {
+  std::unordered_set<std::uint64_t> labelled;
+  for (const RowId row : data_->labels().rows) labelled.insert(subject_of_row_[row]);
+  std::vector<Case> cases;
+  for (RowId row = 0; row < data_->rows(); ++row)
+    if (!labelled.contains(subject_of_row_[row])) cases.push_back({row, {}, 0});
+  return cases;
 }
 
 MatrixD Validator::score_on_propagated(const io::Model& model, const ClassOf& class_of, double fraction) const {
@@ -79,14 +98,15 @@ MatrixD Validator::score_on_propagated(const io::Model& model, const ClassOf& cl
   });
 }
 
-MatrixD Validator::score(std::span<const io::Model> models, std::vector<Case> cases, double fraction) const {
+math::ValidationTotals Validator::score(std::span<const io::Model> models, std::vector<Case> cases,
+                                        double fraction) const {
   math::Random random(cluster_.job.seed);
   std::ranges::shuffle(cases, random);
   std::unordered_set<std::uint64_t> seen;
   std::erase_if(cases, [&](const Case& each) { return !seen.insert(subject_of_row_[each.row]).second; });
   cases.resize(std::lround(fraction * double(cases.size())));
   math::ValidationTotals totals;
-  if (std::ssize(cases) < cluster_.min_group(site_)) return totals.rounded();
+  if (std::ssize(cases) < cluster_.min_group(site_)) return totals;
 
   std::ranges::sort(cases, {}, [](const Case& each) { return std::pair(each.model, each.row); });
   const auto features = data_->features(models.front().schema);
@@ -103,7 +123,7 @@ MatrixD Validator::score(std::span<const io::Model> models, std::vector<Case> ca
     models[number].scaling.apply(rows);
     totals.add(models[number].predictor, rows, known, truths);
   }
-  return totals.rounded();
+  return totals;
 }
 
 }  // namespace labelmesh::pipeline

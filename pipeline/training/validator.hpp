@@ -21,8 +21,10 @@ class Validator {
   /// of rows, those of one subject share a fold.
   const std::vector<std::uint8_t>& fold_of_group() const { return fold_of_group_; }
 
-  /// Scores model i on the given labels of fold i, or on a random `fraction` of them.
-  MatrixD score_held_out(std::span<const io::Model> models, const ClassOf& class_of, double fraction) const;
+  /// Scores model i on the given labels of fold i, or on a random `fraction` of them. The `whole` model may be surer
+  /// than those without being better. So the confidences are its own, if there are rows without a label to try it on.
+  MatrixD score_held_out(std::span<const io::Model> models, const io::Model& whole, const ClassOf& class_of,
+                         double fraction) const;
 
   /// Scores a model against the labels that the last run propagated, each as certain as its confidence says.
   MatrixD score_on_propagated(const io::Model& model, const ClassOf& class_of, double fraction) const;
@@ -34,7 +36,8 @@ class Validator {
     std::size_t model;
   };
 
-  MatrixD score(std::span<const io::Model> models, std::vector<Case> cases, double fraction) const;
+  std::vector<Case> unlabelled_cases() const;
+  math::ValidationTotals score(std::span<const io::Model> models, std::vector<Case> cases, double fraction) const;
 
   const config::Cluster& cluster_;
   const config::Client& site_;

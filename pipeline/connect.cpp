@@ -6,8 +6,22 @@
 #include "pipeline/stages.hpp"
 
 namespace labelmesh::pipeline {
+namespace {
 
-Neighbourhood connect(JobContext& job, const Matrix& points, const math::PointIndex& index, bool of_means) {
+std::vector<RowId> labelled_nodes(const Completion& completion, const math::PointIndex& index) {
+  std::vector<RowId> nodes;
+  Index first = 0;
+  for (const io::SiteLabels& site : completion.labels) {
+    for (const RowId row : site.rows) nodes.push_back(index.node_of_row[first + row]);
+    first += site.site_rows;
+  }
+  return nodes;
+}
+
+}  // namespace
+
+Neighbourhood connect(JobContext& job, const Completion& completion, const math::PointIndex& index, bool of_means) {
+  const Matrix& points = completion.points;
   const Index count = job.cluster.graph.neighbours;
   const bool dense = job.cluster.graph.kind == config::GraphKind::dense;
   const bool by_shared = of_means && !dense;
@@ -20,8 +34,7 @@ Neighbourhood connect(JobContext& job, const Matrix& points, const math::PointIn
   if (dense) {
     graph.sigma = job.cluster.graph.sigma ? *job.cluster.graph.sigma : math::choose_sigma(neighbours);
   } else {
-    const math::Bridges bridges(graph.weights, points, index, count);
-    bridges.add_to(graph.weights, bridges.mainland());
+    math::Bridges(graph.weights, points, index, count).add_to(graph.weights, labelled_nodes(completion, index));
   }
   return graph;
 }

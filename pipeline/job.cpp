@@ -63,7 +63,7 @@ Outcome build_graph(JobContext& job) {
     return job.checkpointed<Neighbourhood>("graph", [&] {
       const auto index = std::make_shared<math::PointIndex>(outcome.completion->points, job.cluster.job.seed);
       if (outcome.is_grouped()) outcome.index = index;
-      return connect(job, outcome.completion->points, *index, outcome.is_grouped());
+      return connect(job, *outcome.completion, *index, outcome.is_grouped());
     });
   });
   const Neighbourhood& graph = *outcome.neighbourhood;

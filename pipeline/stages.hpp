@@ -72,7 +72,7 @@ Completion complete(JobContext& job, const messages::SealedState& state);
 void describe(JobContext& job, const Completion& completion);
 
 /// Step 3.
-Neighbourhood connect(JobContext& job, const Matrix& points, const math::PointIndex& index, bool of_means);
+Neighbourhood connect(JobContext& job, const Completion& completion, const math::PointIndex& index, bool of_means);
 
 /// Step 4. Throws Unconverged.
 Labelling propagate(JobContext& job, const Outcome& outcome);

@@ -38,22 +38,6 @@ Bridges::Bridges(const SparseMatrix& weights, const Matrix& points, const PointI
   std::ranges::stable_sort(gaps_, {}, &Gap::width);
 }
 
-std::vector<RowId> Bridges::mainland() const {
-  std::vector<RowId> nodes = row_range(0, std::ssize(component_));
-  Components joined(std::ssize(nodes));
-  std::vector<const Gap*> tree;
-  for (const Gap& gap : gaps_)
-    if (joined.join(component_[gap.from], component_[gap.to])) tree.push_back(&gap);
-  if (tree.empty()) return nodes;
-  tree.pop_back();
-  Components sides(std::ssize(nodes));
-  for (const Gap* gap : tree) sides.join(component_[gap->from], component_[gap->to]);
-  const auto is_with_first = [&](RowId node) { return sides.root(component_[node]) == 0; };
-  const bool first_is_larger = 2 * std::ranges::count_if(nodes, is_with_first) >= std::ssize(nodes);
-  std::erase_if(nodes, [&](RowId node) { return is_with_first(node) != first_is_larger; });
-  return nodes;
-}
-
 std::span<const Gap> Bridges::within_reach(std::span<const RowId> sources) const {
   const auto point = [&](RowId node) { return points_.row(index_.row_of_node[node]); };
   const Index nodes = std::ssize(component_);

@@ -13,9 +13,6 @@ class Bridges {
   /// nearest that are at most twice as far. The nodes are those that `index` has made of `points`; it refers to both.
   Bridges(const SparseMatrix& weights, const Matrix& points, const PointIndex& index, Index neighbours);
 
-  /// The nodes on the larger side of the widest gap that must be crossed to join them all.
-  std::vector<RowId> mainland() const;
-
   /// Adds the bridges to the graph, from the shortest on. It stops at a gap that is wider than the whole span of what
   /// the `sources` reach by then: nothing on this side tells what lies so far off.
   void add_to(SparseMatrix& weights, std::span<const RowId> sources) const;

@@ -47,7 +47,8 @@ void write_site_result(const std::filesystem::path& folder, const SiteData& data
     labels += ',';
     if (const auto* given = given_label(data.labels(), row)) {
       append_csv_cell(labels, *given);
-      labels += ",1.0000,given";
+      append_probability(labels += ',', result.confidence[row]);
+      labels += ",given";
     } else {
       append_answer(labels, result, row);
       labels += result.classes[row] < 0 ? ",unreached" : ",propagated";

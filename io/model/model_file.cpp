@@ -123,7 +123,7 @@ Model model_from_json(const json& file) {
 
 json read_model_file(const std::filesystem::path& file) {
   if (!exists(file))
-    throw InputError("{} does not exist; give a model.json that labelmesh run or train wrote", file.string());
+    throw InputError("{} does not exist; give a model.json that labelmesh run or labelmesh train wrote", file.string());
   json content = json::parse(read_file(file), nullptr, false);
   if (!content.is_object() || !content.contains("format")) refuse_as_no_model(file);
   return content;

@@ -169,8 +169,11 @@ void RowLabeller::study(const messages::Brief& brief, std::vector<LabelledMeans>
   for (std::size_t i = 0; i < sample.size(); ++i) sample[i] = open[i * open.size() / sample.size()];
   Matrix open_inputs = inputs(sample);
 
-  std::erase_if(examples, [&](const LabelledMeans& means) { return means.site == site_; });
-  study.held_out = cross_validate(own_labels(targets, figures), examples, open_inputs, brief, targets, ensemble);
+  const bool counted = std::erase_if(examples, [&](const LabelledMeans& means) { return means.site == site_; }) > 0;
+  OwnLabels own = own_labels(targets, figures);
+  // The server leaves out targets that were released too coarsely.
+  if (own.blurred && !counted && !brief.examples.empty()) own = {.inputs = inputs({})};
+  study.held_out = cross_validate(own, examples, open_inputs, brief, targets, ensemble);
   // The classes' shares are estimated from these rows, which must be enough to hide in a total.
   if (!brief.examples.empty() && !targets.is_regression() && std::ssize(open) >= 5 * cluster_.privacy.min_group)
     study.open = {ensemble.scores(
@@ -201,6 +204,7 @@ messages::ResultCounts RowLabeller::deliver(const math::Blend& blend) {
   io::SiteResult rows = model.answer(features_.get(), points_, study_->votes);
   for (const auto& [row, given_class, value] : study_->given) {
     rows.classes[row] = given_class;
+    rows.confidence[row] = 1;
     if (model.classes.empty()) continue;
     rows.probabilities.row(row) = Eigen::RowVectorXf::Unit(rows.probabilities.cols(), given_class);
   }

@@ -71,7 +71,7 @@ BOOST_AUTO_TEST_CASE(pooling_uses_exact_distances_whatever_the_rank) {
   BOOST_TEST_REQUIRE(run_labelmesh({"split", folder.write("all.csv", table), "-o", folder / "trial", "--sites", "2",
                                     "--split", "one-labelled"})
                          .status == 0);
-  std::string text = "[data]\nscale = 'none'\n[completion]\nrank = 1\n";
+  std::string text = "[data]\nscale = 'none'\n[completion]\nrank = 1\n[propagation]\nlearners = 'graph'\n";
   for (const auto* site : {"site1", "site2"}) text += fmt::format("[[client]]\nname = '{0}'\ndata = '{0}.csv'\n", site);
   BOOST_TEST_REQUIRE(run_labelmesh({"run", folder.write("trial/cluster.toml", text)}).status == 0);
 

@@ -172,10 +172,11 @@ BOOST_AUTO_TEST_CASE(the_encoder_the_decoder_or_the_server_actor_may_crash_in_mi
     BOOST_TEST_REQUIRE(cluster.await("round"));
     tell("crash server/" + actor);
     BOOST_TEST_REQUIRE(cluster.await("actor", {{"actor", actor}, {"restarts", 1}}));
-    const auto rounds_before = cluster.events("round").size();
     tell("slow site0 0s");
     expect_the_undisturbed_labels(launcher);
-    BOOST_TEST(cluster.events("round").size() > rounds_before, actor);
+    const auto starts = cluster.events("actor");
+    const auto restart = std::ranges::find_if(starts, [](const io::Json& start) { return start["restarts"] == 1; });
+    BOOST_TEST(cluster.events("round").back()["time"] > restart->at("time"), actor);
     BOOST_TEST(cluster.summary()["restarts"] == 1, actor);
     BOOST_TEST(cluster.summary().contains("resumed") == (actor == "server"), actor);
   }

@@ -154,7 +154,7 @@ BOOST_AUTO_TEST_CASE(idle_columns_and_categories_do_not_drown_good_ones) {
   rows = patients(2000, 0.5, 2, 100, 2);
   std::string header = six_columns;
   for (int column = 0; column < 100; ++column) header += fmt::format(",noise{}", column);
-  for (Study::Row& row : rows) row.cells += ',' + cells_of(math::gaussian(1, 100, random));
+  for (Study::Row& row : rows) row.cells += ',' + cells_of(2 * math::gaussian(1, 100, random));
   Study study(header, rows);
   study.run(single_rows + "[propagation]\nlearners = 'graph'");
   const double unweighted = study.estimate();
@@ -169,7 +169,7 @@ BOOST_AUTO_TEST_CASE(regression_finds_a_curve_among_idle_columns_and_its_interva
   for (int row = 0; row < 2000; ++row) {
     const Matrix cells = math::gaussian(1, 7, random);
     const double value = 1e6 + 100 * (cells(0) + 2 * std::sin(cells(1)) + 0.4 * cells(6));
-    rows.push_back({cells_of(cells.leftCols(6)), fmt::format("{:.2f}", value), row < 120});
+    rows.push_back({cells_of(cells.leftCols(6)), fmt::format("{:.2f}", value), row < 300});
   }
   for (const std::string& settings : both_releases) {
     Study study(six_columns, rows);

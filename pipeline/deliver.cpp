@@ -42,7 +42,7 @@ class BlendSearch {
       : outcome_(outcome), blended_(blended), label_shares_(labels.counts.cast<double>() / labels.counts.sum()) {
     const Index learners = blended ? std::ssize(math::Learners::blanks()) : 0;
     // On wide data the graph is most often the best by far, and on tables it seldom is.
-    const float of_graph = !blended ? 1 : outcome.agreement->wide ? 0.4F : 0.2F;
+    const float of_graph = !blended ? 1 : outcome.agreement->wide ? 0.5F : 0.2F;
     usual_ = Vector::Constant(1 + learners, (1 - of_graph) / float(std::max<Index>(1, learners)));
     usual_[0] = of_graph;
     blend.weights = usual_;

@@ -16,7 +16,7 @@ constexpr double scatter_of_probabilities = 0.35;
 /// Regularised learners understate most where the classes are easiest to tell, and there a few labels can hardly show
 /// it. So the usual sum of the weights grows with the share of the commonest class's errors that the blend avoids.
 double usual_sum(const HeldOutTotals& totals, const Blend& blend) {
-  if (blend.is_regression() || blend.weights.size() == 1) return 1;
+  if (blend.is_regression()) return 1;
   const double commonest = totals.by_class.row(HeldOutTotals::given).maxCoeff();
   const double gained = totals.by_class.row(HeldOutTotals::right).sum() - commonest;
   return 0.9 + 0.5 * std::max(0.0, gained) / (totals[HeldOutTotals::rows] - commonest + 1);

@@ -2,6 +2,7 @@
 
 #include "math/columns.hpp"
 #include "math/completion/anchors.hpp"
+#include "math/decision/trust.hpp"
 #include "math/graph/targets.hpp"
 #include "math/kernels/product.hpp"
 #include "math/parallel.hpp"
@@ -14,6 +15,21 @@ constexpr float least_vote_total = 1e-20F;
 /// Rows are not capped, and the squares of a huge one must still fit a float.
 Matrix bounded(const Matrix& cells, float bound) {
   return cells.array().isNaN().select(0, cells).cwiseMax(-bound).cwiseMin(bound);
+}
+
+/// The leading class gets the logistic of its margin times the slope, and the others share the rest by their squared
+/// votes. Where its margin is negative, a slope above 2 could put another class ahead.
+Matrix vote_probabilities(Matrix votes, float slope) {
+  for (Index row = 0; row < votes.rows(); ++row) {
+    const auto [best, margin] = Choice::of(votes, row);
+    const float lead = Calibration{margin < 0 ? std::min(slope, 2.F) : slope}(margin);
+    auto shares = votes.row(row).array();
+    shares = shares.square() + 1e-12F;
+    shares[best] = 0;
+    shares *= (1 - lead) / (shares.sum() + 1e-30F);
+    shares[best] = lead;
+  }
+  return votes;
 }
 
 /// Scaled rows have a length of about 1. A cell far beyond that would only drown the others.
@@ -35,12 +51,12 @@ Matrix Frame::inputs(const Features& features, std::span<const RowId> rows, cons
   return bounded(product(gather_rows(points, rows), Packed::of(to_principal)), largest_learner_input);
 }
 
-Matrix Ensemble::graph_scores(const MatrixView& votes, float power) const {
+Matrix Ensemble::graph_scores(const MatrixView& votes, float slope) const {
   const Eigen::ArrayXf totals = blend.is_regression() ? Vector(votes.col(weight_column)) : votes.rowwise().sum();
   const Eigen::ArrayXf scales = totals.max(least_vote_total).inverse();
   Matrix found = blend.is_regression() ? Matrix(votes.col(value_column).array() * scales - graph_prior[0])
-                                       : log_ratios(votes.array().colwise() * scales, graph_prior,
-                                                    std::min(1e-3F, 0.01F / float(votes.cols())), power);
+                                       : log_ratios(vote_probabilities(votes.array().colwise() * scales, slope),
+                                                    graph_prior, 0.01F / float(votes.cols()));
   for (Index row = 0; row < found.rows(); ++row)
     if (!(totals[row] > least_vote_total)) found.row(row).setConstant(NAN);
   return found;
@@ -56,7 +72,7 @@ Matrix Ensemble::learner_scores(const Learner& learner, Matrix predictions) cons
 LearnerScores Ensemble::scores(const MatrixView& votes, const std::function<Matrix()>& inputs,
                                const Vector& wanted) const {
   LearnerScores all(wanted.size());
-  all.front() = graph_scores(votes, graph_power);
+  all.front() = graph_scores(votes, graph_slope);
   Matrix rows;
   for (Index place = 1; place < wanted.size(); ++place) {
     if (wanted[place] == 0) continue;

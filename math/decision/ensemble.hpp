@@ -37,11 +37,11 @@ struct Ensemble {
   std::vector<Learner> learners;
   Vector label_mean;   ///< the classes' shares among the learners' examples, or their mean value
   Vector graph_prior;  ///< the same among the graph's nodes
-  float graph_power = 1;
+  float graph_slope = 1;
   Blend blend;  ///< its first weight is the graph's. If there are no learners, the graph takes theirs too.
 
   /// From the graph's votes, or from its ValueColumns. A row that nothing reaches gets NaN.
-  Matrix graph_scores(const MatrixView& votes, float power) const;
+  Matrix graph_scores(const MatrixView& votes, float slope) const;
 
   /// From a supervised learner's predictions.
   Matrix learner_scores(const Learner& learner, Matrix predictions) const;
@@ -56,7 +56,7 @@ struct Ensemble {
   static void fields(auto& self, auto&& field) {
     field("label_mean", self.label_mean);
     field("graph_prior", self.graph_prior);
-    field("graph_power", self.graph_power);
+    field("graph_slope", self.graph_slope);
     field("blend", self.blend);
   }
 };

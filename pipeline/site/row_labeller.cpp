@@ -76,7 +76,7 @@ void RowLabeller::carry_scores(const messages::ScoredMeans& means, Study& study)
   io::RunModel& model = study.model;
   const Index columns = model.score_columns();
   model.scores = means.scores;
-  model.ensemble.graph_power = means.calibration.slope;
+  model.ensemble.graph_slope = means.calibration.slope;
   if (made_.release->of_rows) {
     study.votes = Matrix::Zero(data_.rows(), columns);
     for (Index row = 0; row < data_.rows(); ++row)
@@ -97,7 +97,7 @@ void RowLabeller::carry_scores(const messages::ScoredMeans& means, Study& study)
   } else {
     const auto [of_nodes, slope] = graph_->votes(cells, means.scores, given, means.calibration);
     study.votes = math::gather_rows(of_nodes, node_of_row);
-    model.ensemble.graph_power = slope;
+    model.ensemble.graph_slope = slope;
   }
 
   // New rows will be scored from the means and the site's own labels.

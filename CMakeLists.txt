@@ -12,6 +12,7 @@ endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
 option(CMAKE_UNITY_BUILD "Compile each directory as one unit, so that the libraries' headers are read once" ON)
+option(LABELMESH_UNIT_PER_TARGET "Make each target one unit, as the linter spends its time in the same headers" OFF)
 option(LABELMESH_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(BUILD_TESTING "Build the tests" ON)
 

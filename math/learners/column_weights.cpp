@@ -33,8 +33,8 @@ std::vector<RowId> quartiles(std::span<const double> values) {
   std::ranges::sort(sorted);
   std::vector<RowId> classes(values.size());
   std::ranges::transform(values, classes.begin(), [&](double value) {
-    const auto equal = std::ranges::equal_range(sorted, value);
-    return RowId(4 * (equal.begin() - sorted.begin() + equal.size() / 2) / sorted.size());
+    const auto [first, end] = std::equal_range(sorted.begin(), sorted.end(), value);
+    return RowId(4 * (first - sorted.begin() + (end - first) / 2) / std::ssize(sorted));
   });
   return classes;
 }

@@ -48,9 +48,10 @@ class Grower {
         for (const RowId output : present_) trees_.leaves.entries.push_back({output, sums_[output] / weight_});
         continue;
       }
-      const auto above = std::ranges::partition(here, [&](RowId i) { return cells_(split.column, i) <= split.cut; });
-      waiting.push_back(here.first(here.size() - above.size()));
-      waiting.push_back(here.last(above.size()));
+      const auto above =
+          std::partition(here.begin(), here.end(), [&](RowId i) { return cells_(split.column, i) <= split.cut; });
+      waiting.emplace_back(here.begin(), above);
+      waiting.emplace_back(above, here.end());
     }
   }
 

@@ -144,11 +144,13 @@ Client read_client(Section& section, const std::vector<Client>& others, const Pr
   section.choice("corrupt", client.corrupt, {"none", "nan", "infinity", "plausible"});
   section.integer("min_group", client.min_group, 1, max_min_group);
   section.path("groups", client.groups);
+  read(section, client.mapping);
   check_name(section, client.name, others);
   if (client.min_group < privacy.min_group)
     section.refuse("min_group", fmt::format("can only raise the cluster's, which is {}; lower that under [privacy]",
                                             privacy.min_group));
-  for (const auto* key : {"labels", "distances", "site_key", "min_group", "groups"})
+  for (const auto* key :
+       {"labels", "distances", "site_key", "min_group", "groups", "rename", "values", "units", "classes", "accept"})
     if (section.has(key) && !client.is_site())
       section.refuse(key, "is for a site, and a client without data is a worker; add its data, or remove the line");
   if (client.host.starts_with('-'))

@@ -120,6 +120,7 @@ struct Client {
   Corruption corrupt = Corruption::none;
   std::int64_t min_group = 1;    ///< its own, if that is above the cluster's
   std::filesystem::path groups;  ///< where it stores its groups, if not in the usual place
+  Mapping mapping;
 
   bool is_site() const { return !data.empty(); }
   bool runs_with_launcher() const { return host.empty() && start == Start::automatic; }

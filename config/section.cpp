@@ -228,6 +228,12 @@ std::size_t Section::choose(const std::string& key, std::size_t fallback, const 
   return found - names.begin();
 }
 
+std::vector<std::string> Section::keys() const {
+  std::vector<std::string> all;
+  for (const auto& [key, node] : state_.table) all.emplace_back(key.str());
+  return all;
+}
+
 bool Section::has(const std::string& key) const { return state_.table.contains(key); }
 bool Section::has_list(const std::string& key) const { return state_.table[key].is_array(); }
 

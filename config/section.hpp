@@ -69,6 +69,9 @@ class Section {
     value = static_cast<Enum>(choose(key, static_cast<std::size_t>(value), names));
   }
 
+  /// For a table whose keys the user chooses.
+  std::vector<std::string> keys() const;
+
   bool has(const std::string& key) const;
   bool has_list(const std::string& key) const;
 

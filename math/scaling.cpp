@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "math/kernels/rows.hpp"
+#include "math/learners/inverse.hpp"
 
 namespace labelmesh::math {
 namespace {
@@ -80,8 +81,22 @@ MatrixD column_totals(const MatrixView& rows, const ScalingOptions& options) {
 
 void Scaling::apply(MatrixSpan rows) const {
   if (unit_length) to_unit_length(rows);
+  std::vector<std::vector<Index>> gaps(precision.size() > 0 ? rows.rows() : 0);
+  for (Index i = 0; i < std::ssize(gaps); ++i)
+    for (Index j = 0; j < rows.cols(); ++j)
+      if (std::isnan(rows(i, j))) gaps[i].push_back(j);
   centre_and_scale(rows, centre, factor);
   if (deviation > 0) scaled_asinh(rows, tail_gain / deviation, deviation / tail_deviation);
+  // The conditional mean of a normal: Gauss and Seidel's sweeps on the missing cells.
+  for (Index i = 0; i < std::ssize(gaps); ++i)
+    for (int sweep = 0; sweep < (gaps[i].size() > 1 ? 8 : 1); ++sweep)
+      for (const Index j : gaps[i]) rows(i, j) -= precision.row(j).dot(rows.row(i)) / precision(j, j);
+}
+
+Matrix precision_of(Matrix covariance) {
+  covariance /= covariance.diagonal().maxCoeff() + 1e-30F;
+  covariance.diagonal() = 1.3F * covariance.diagonal().array() + 1e-4F;
+  return positive_inverse(covariance);
 }
 
 Scaling choose_scaling(const MatrixD& totals, const ScalingOptions& options) {

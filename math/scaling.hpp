@@ -11,8 +11,11 @@ struct Scaling {
   bool unit_length = false;   ///< cosine metric: each row is first scaled to length 1
   bool standardised = false;  ///< for the summary
   float deviation = 0;        ///< if not 0: that of each scaled column, beyond which cells are drawn in
+  Matrix precision;           ///< if not empty: the inverse covariance of the scaled columns
 
-  /// A missing cell becomes its column's mean. The mean squared length of a row is then about 1, whatever the units.
+  /// A missing cell becomes what the row's other cells let one expect under that precision, or else its column's mean.
+  /// Rows are so compared on what they have, and do not gather where their gaps are the same. The mean squared length
+  /// of a row is then about 1, whatever the units.
   void apply(MatrixSpan rows) const;
 };
 
@@ -31,6 +34,9 @@ void widen_totals(MatrixD& totals, const VectorD& deviations, const ScalingOptio
 
 /// Scales each row to length 1.
 void to_unit_length(MatrixSpan& rows);
+
+/// For Scaling, from the covariance of scaled means. Those agree more than rows do, hence a ridge.
+Matrix precision_of(Matrix covariance);
 
 Scaling choose_scaling(const MatrixD& totals, const ScalingOptions& options);
 

@@ -219,6 +219,7 @@ struct LogLines {
 struct Failure {
   bool bad_input = false;
   std::string reason;
+  bool of_all_sites = false;  ///< they do not fit together, and this client has only found that out
 };
 
 using RequestBody = std::variant<Contribute, Conclude, Locate, ShareExamples, Brief, Assess, Unmask, Deliver, LoadCells,

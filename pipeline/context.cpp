@@ -13,6 +13,7 @@ bool shapes_result(const config::Setting& setting) {
   // Checkpoints of 0.3.0 were made without these keys.
   if (key == "data.subject_column") return !setting.value.empty();
   if (key == "propagation.learners") return setting.value != "auto";
+  if (key == "data.missing_codes" || key == "data.real_values") return setting.value != "[]";
   for (const auto* table : {"data.", "completion.", "graph.", "propagation."})
     if (key.starts_with(table)) return key != "propagation.max_rounds";
   return key == "job.task" || key == "job.seed";
@@ -53,7 +54,9 @@ std::vector<messages::Reply> JobContext::exchange(std::span<const std::string> n
     const auto asked = answered ? open.find(answered->ticket) : open.end();
     if (asked == open.end()) continue;
     if (const auto* failure = std::get_if<messages::Failure>(&answered->reply)) {
-      const std::string text = fmt::format("at site {}: {}", names[asked->second], failure->reason);
+      const std::string text = failure->of_all_sites
+                                   ? failure->reason
+                                   : fmt::format("at site {}: {}", names[asked->second], failure->reason);
       if (failure->bad_input) throw InputError("{}", text);
       throw std::runtime_error(text);
     }

@@ -16,7 +16,7 @@ std::vector<messages::SealedExamples> collect_examples(JobContext& job, const Ou
   std::vector<std::string> sites;
   for (std::size_t site = 0; site < job.sites.size(); ++site)
     if (!outcome.coarse[site] && !outcome.completion->labels[site].rows.empty()) sites.push_back(job.sites[site]);
-  const messages::ShareExamples request{*outcome.agreement, most_examples / outcome.labelling.given.labels()};
+  messages::ShareExamples request{*outcome.agreement, most_examples / outcome.labelling.given.labels()};
   return job.ask(sites, [&](std::size_t) { return request; });
 }
 

@@ -73,15 +73,39 @@ void Array::read(Index first, MatrixSpan out) const {
     for (Index i = 0; i < out.rows(); ++i) {
       const char* from = row_start(first + i);
       float* to = out.row(i).data();
-      if (layout_.fortran || (layout_.big_endian && sizeof(T) > 1))
+      if (!origins_.empty())
+        for (Index j = 0; j < count; ++j)
+          to[j] = float(double(load_cell<T>(from + offsets_[j], layout_.big_endian)) - origins_[j]);
+      else if (layout_.fortran || (layout_.big_endian && sizeof(T) > 1))
         for (Index j = 0; j < count; ++j)
           to[j] = static_cast<float>(load_cell<T>(from + offsets_[j], layout_.big_endian));
       else if (std::is_same_v<T, std::uint8_t>)
         math::widen(reinterpret_cast<const std::uint8_t*>(from), to, count);
       else
         for (Index j = 0; j < count; ++j) to[j] = static_cast<float>(load_cell<T>(from + j * sizeof(T), false));
+      for (const Strays& strays : strays_) to[strays.column] = strays.mended(to[strays.column]);
     }
   });
+}
+
+std::vector<std::string> Array::mend(const config::Data& options) {
+  // A byte cannot stand far apart.
+  if (layout_.bytes == 1 && options.missing_codes.empty()) return {};
+  std::vector<double> origins(columns());
+  std::vector<double> head(std::min<Index>(rows_, 64));
+  with_cell_type(layout_, [&]<class T>(T) {
+    for (Index j = 0; j < columns(); ++j) {
+      for (Index i = 0; i < std::ssize(head); ++i)
+        head[i] = double(load_cell<T>(row_start(i) + offsets_[j], layout_.big_endian));
+      origins[j] = choose_origin(head);
+    }
+  });
+  if (std::ranges::count(origins, 0) < columns()) origins_ = std::move(origins);
+  strays_ = find_strays(*this, options);
+  std::vector<std::string> notes;
+  for (const Strays& strays : std::span(strays_).first(std::min<std::size_t>(strays_.size(), 20)))
+    std::ranges::move(describe(strays, fmt::format("x{}", strays.column + 1)), std::back_inserter(notes));
+  return notes;
 }
 
 void Array::prefetch(Index row) const {

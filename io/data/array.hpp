@@ -1,7 +1,7 @@
 #pragma once
 
 #include "io/data/input_file.hpp"
-#include "math/features.hpp"
+#include "io/data/strays.hpp"
 
 namespace labelmesh::io {
 
@@ -21,6 +21,12 @@ class Array final : public math::Features {
 
   /// Throws an InputError unless each cell is NaN or a number of usable size.
   void require_numbers() const;
+
+  /// Finds the missing codes, wild cells and origins of the columns, which `read` then applies. Returns notes on them.
+  std::vector<std::string> mend(const config::Data& options);
+
+  /// As for a Table; empty for 0.
+  const std::vector<double>& origins() const { return origins_; }
 
   /// The first cell of a row as a person would type it; empty for NaN.
   std::string text(Index row) const;
@@ -47,6 +53,8 @@ class Array final : public math::Features {
   Index rows_ = 0;
   Index row_step_ = 0;
   std::vector<Index> offsets_;  ///< of each column's cell from the start of its row
+  std::vector<double> origins_;
+  std::vector<Strays> strays_;
 };
 
 /// The start of a .npy file of rows in C order. `type` is NumPy's name for it, such as "<f4".

@@ -6,6 +6,7 @@
 
 #include "io/data/limits.hpp"
 #include "io/data/text.hpp"
+#include "io/data/times.hpp"
 
 namespace labelmesh::io {
 namespace {
@@ -47,7 +48,8 @@ Hint hint_of(const std::string& name) {
       (words.size() == 1 && (last == "unnamed" || is_person(last))) ||
       (words.size() == 2 && is_person(words[0]) && numbering))
     return Hint::identifier;
-  if (among(last, {"name", "surname", "email", "comment", "comments", "note", "notes"})) return Hint::free_text;
+  if (among(last, {"name", "surname", "email", "comment", "comments", "note", "notes", "remark", "remarks"}))
+    return Hint::free_text;
   return numbering ? Hint::numbering : Hint::none;
 }
 
@@ -120,9 +122,18 @@ SurveyColumn survey_words(const Table& table, Index column, bool stated) {
 
 bool names_an_id(const std::string& name) { return hint_of(name) == Hint::identifier; }
 
+bool names_rows(const std::string& name) { return hint_of(name) != Hint::none; }
+
 bool names_a_subject(const std::string& name) {
   return names_an_id(name) && std::ranges::any_of(words_of(name), [](const std::string& word) {
            return is_person(word) || among(word, {"person", "record", "device", "mrn", "ssn", "patientid", "userid"});
+         });
+}
+
+bool names_a_time(const std::string& name) {
+  const std::vector<std::string> words = words_of(name);
+  return (words.size() > 1 && words.back() == "at") || std::ranges::any_of(words, [](const std::string& word) {
+           return among(word, {"time", "timestamp", "ts", "epoch", "date", "datetime", "datum", "created", "dob"});
          });
 }
 
@@ -180,9 +191,11 @@ SurveyColumn survey_column(const Table& table, Index column, const config::Data&
   const auto& name = table.name(column);
   const bool words = !table.words(column).empty();
   if (name.empty()) return {name, words || has_numbers(table, column) ? ColumnKind::identifier : ColumnKind::empty};
+  if (table.gave_times(column)) return {name, ColumnKind::times};
   if (lists(options.category_columns, name)) return survey_words(table, column, true);
-  const bool stated = lists(options.number_columns, name);
+  const bool stated = table.is_derived(column) || lists(options.number_columns, name);
   const Hint hint = hint_of(name);
+  if (!stated && hint != Hint::identifier && holds_times(table, column)) return {name, ColumnKind::times};
   if (words && !stated) {
     if (hint == Hint::identifier) return {name, ColumnKind::identifier};
     if (hint == Hint::free_text) return {name, ColumnKind::free_text};
@@ -209,11 +222,14 @@ std::vector<SurveyColumn> survey_columns(const Table& table, const config::Data&
     any_varies = any_varies || survey.categories.size() > 1;
     if (survey.name.empty() && survey.kind == ColumnKind::empty) surveys.pop_back();
   }
-  // Where nothing else tells the rows apart, a column that counts 1, 2, 3 is a position.
-  for (auto& survey : surveys)
-    if (!any_varies && survey.kind == ColumnKind::identifier && !survey.name.empty() &&
-        hint_of(survey.name) == Hint::none)
+  // Where nothing else tells the rows apart, a column that counts 1, 2, 3 is a position, and large numbers are no
+  // times.
+  for (auto& survey : surveys) {
+    if (any_varies || survey.name.empty() || hint_of(survey.name) != Hint::none) continue;
+    if (survey.kind == ColumnKind::identifier ||
+        (survey.kind == ColumnKind::times && table.words(*table.find(survey.name)).empty()))
       survey.kind = ColumnKind::numbers;
+  }
   return surveys;
 }
 

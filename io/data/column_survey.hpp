@@ -24,8 +24,14 @@ std::vector<SurveyColumn> survey_columns(const Table& table, const config::Data&
 /// Whether a column of this name is likely to hold ids, as "id", "record_id" and "Patient No" are.
 bool names_an_id(const std::string& name);
 
+/// The same, or a name such as "index" or "no".
+bool names_rows(const std::string& name);
+
 /// Whether such ids are likely to be those of people or devices, as "patient_id" and "MRN" are.
 bool names_a_subject(const std::string& name);
+
+/// Whether a column of this name is likely to hold times, as "visit_date" and "created_at" are.
+bool names_a_time(const std::string& name);
 
 /// The column that tells whose row it is: the stated one, or else one with such a name.
 std::optional<Index> subject_column(const Table& table, const config::Data& options);

@@ -4,9 +4,9 @@
 #include <span>
 
 #include <fcntl.h>
-#include <iconv.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <uniconv.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -64,21 +64,18 @@ InputFile::InputFile(std::string name, std::string content) : name_(std::move(na
 InputFile InputFile::decoded(std::string encoding) const {
   if (content().starts_with("\xff\xfe") || content().starts_with("\xfe\xff")) encoding = "UTF-16";
   if (encoding == "UTF-8" || content().starts_with("\ufeff")) return *this;
-  iconv_t converter = iconv_open("UTF-8", encoding.c_str());
-  if (reinterpret_cast<std::intptr_t>(converter) == -1)
+  std::size_t size = 0;
+  const std::unique_ptr<std::uint8_t, void (*)(void*)> text(
+      u8_conv_from_encoding(encoding.c_str(), iconveh_error, bytes_.get(), size_, nullptr, nullptr, &size), std::free);
+  if (!text && errno == ENOMEM) refuse_for_memory(name_);
+  if (!text && errno != EILSEQ)
     throw InputError("{}: the encoding {} is not known; set encoding under [data] to a name that `iconv -l` lists",
                      name_, quote(encoding));
-  const std::unique_ptr<void, int (*)(iconv_t)> owner(converter, iconv_close);
-  std::string text(3 * size_, '\0');
-  char* from = const_cast<char*>(bytes_.get());
-  char* to = text.data();
-  std::size_t unread = size_;
-  std::size_t room = text.size();
-  if (iconv(converter, &from, &unread, &to, &room) == static_cast<std::size_t>(-1))
-    throw InputError(R"({}: byte {} is not {} text; save the file as "CSV UTF-8")", name_, size_ - unread + 1,
-                     encoding);
-  text.resize(text.size() - room);
-  return {name_, std::move(text)};
+  if (!text)
+    throw InputError(
+        R"({} is not {} text, at the place that `iconv -f {} -t UTF-8` names; save the file as "CSV UTF-8")", name_,
+        encoding, encoding);
+  return {name_, std::string(text.get(), text.get() + size)};
 }
 
 void InputFile::map(int descriptor, std::size_t size) {

@@ -7,6 +7,7 @@
 #include "io/data/column_survey.hpp"
 #include "io/data/limits.hpp"
 #include "io/data/number.hpp"
+#include "io/data/strays.hpp"
 #include "io/data/text.hpp"
 
 namespace labelmesh::io {
@@ -19,6 +20,22 @@ struct LabelCells {
   std::function<std::optional<double>(Index row)> number;
 };
 
+/// Among the targets of regression, a code such as -999 is no label.
+void drop_missing_codes(SiteLabels& labels, const config::Data& options) {
+  std::vector<float> values(labels.rows.size());
+  std::ranges::transform(labels.spellings, values.begin(),
+                         [&](auto spelling) { return float(labels.values[spelling]); });
+  const std::vector<float> codes = strays_among(values, options).codes;
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (std::ranges::count(codes, values[i]) > 0) continue;
+    labels.rows[kept] = labels.rows[i];
+    labels.spellings[kept++] = labels.spellings[i];
+  }
+  labels.rows.resize(kept);
+  labels.spellings.resize(kept);
+}
+
 SiteLabels collect_labels(const LabelCells& cells, const config::Data& options, config::Task task) {
   const bool regression = task == config::Task::regression;
   std::set<std::string> markers{""};
@@ -27,11 +44,14 @@ SiteLabels collect_labels(const LabelCells& cells, const config::Data& options, 
   SiteLabels labels{.site_rows = cells.rows};
   std::set<std::string> classes;
   constexpr std::int64_t no_label = -1;
-  const auto add_spelling = [&](const std::string& text, Index row) -> std::int64_t {
+  std::map<std::string, std::string> renamed;
+  for (const auto& [from, to] : options.mapping.classes) renamed[value_key(from)] = to;
+  const auto add_spelling = [&](std::string text, Index row) -> std::int64_t {
     if (std::ssize(text) > limits::name_bytes)
       throw InputError("{}: the label is longer than {} bytes, which is the limit; check label_column under [data]",
                        cells.place(row), limits::name_bytes);
     if (!is_utf8(text)) throw InputError("{}: {}, or in an array save labels as str", cells.place(row), not_utf8(text));
+    if (const auto other = renamed.find(value_key(text)); other != renamed.end()) text = other->second;
     const auto key = value_key(text);
     if (markers.contains(key) || (regression && is_missing(key))) return no_label;
     if (regression) {
@@ -57,6 +77,7 @@ SiteLabels collect_labels(const LabelCells& cells, const config::Data& options, 
     labels.rows.push_back(row);
     labels.spellings.push_back(entry->second);
   }
+  if (regression) drop_missing_codes(labels, options);
   return labels;
 }
 
@@ -105,6 +126,32 @@ LabelCells cells_of(const Table& table, Index column) {
 
 }  // namespace
 
+bool names_no_label(std::string_view key) {
+  const auto markers = {"-1", "unknown", "unlabelled", "unlabeled", "tbd", "todo", "pending", "??"};
+  return is_missing(key) || std::ranges::find(markers, key) != markers.end();
+}
+
+void refuse_marker_beside_blanks(const Table& table, const SiteLabels& labels, const config::Data& options) {
+  if (!table.label_column() || options.unlabelled != config::Data().unlabelled || labels.rows.empty() ||
+      std::ranges::any_of(options.mapping.classes, [](const auto& pair) { return folded(pair.first) == "na"; }))
+    return;
+  Index blanks = 0;
+  Index marked = 0;
+  Index first = 0;
+  for (Index row = table.rows(); row-- > 0;) {
+    const std::string_view cell = table.cell(row, *table.label_column()).raw;
+    blanks += cell.empty();
+    if (cell != "NA" && cell != "Na") continue;
+    ++marked;
+    first = row;
+  }
+  if (marked >= 3 && 3 * marked < blanks && marked <= 4 * std::ssize(labels.rows))
+    throw DoubtfulLabel(
+        R"({}: the label NA may be a class, as most rows without a label are left empty. If it is one, write under [data])"
+        "\n  unlabelled = [\"\"]\nIf it stands for no label, write\n  unlabelled = [\"\", \"NA\"]",
+        table.place(first));
+}
+
 SiteLabels labels_in_table(const Table& table, const config::Data& options, config::Task task) {
   if (!table.label_column()) return {.site_rows = table.rows()};
   return collect_labels(cells_of(table, *table.label_column()), options, task);
@@ -134,7 +181,9 @@ SiteLabels labels_in_file(const InputFile& file, Index rows, const Table* data, 
                           options, task);
   }
 
-  const Table table(file, options);
+  config::Data of_labels = options;
+  of_labels.mapping = {};
+  const Table table(file, of_labels);
   if (!table.label_column())
     throw InputError("{} has no column {}; name the labels' column with label_column under [data]", file.name(),
                      quote(options.label_column));

@@ -102,6 +102,8 @@ bool is_missing(std::string_view text) {
       "?",    "na",   "n/a",    "nan",    "-nan",    "null",    "none",  "nil",    "missing", "n.a.",
       "n.a",  "<na>", "(null)", "\\n",    ".",       "-",       "--",    "\u2013", "\u2014",  "(blank)",
       "#n/a", "#na",  "#nv",    "#null!", "#div/0!", "#value!", "#num!", "#ref!"};
+  // Stata has .a to .z, and SAS .A to .Z.
+  if (text.size() == 2 && text[0] == '.' && std::isalpha(static_cast<unsigned char>(text[1]))) return true;
   return text.empty() || std::ranges::any_of(spellings, [&](std::string_view spelling) {
            return spelling.size() == text.size() && strncasecmp(spelling.data(), text.data(), text.size()) == 0;
          });

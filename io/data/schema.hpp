@@ -14,6 +14,7 @@ enum class ColumnKind : std::uint8_t {
   identifier,
   categories,
   free_text,
+  times,
 };
 
 struct SurveyColumn {
@@ -39,6 +40,18 @@ struct Survey {
 struct SchemaColumn {
   std::string name;
   std::vector<std::string> categories;
+  std::vector<std::string> lacking;  ///< the sites at which it counts as missing. If there are any, a file may lack it.
+
+  Index width() const { return std::max<Index>(1, std::ssize(categories)); }
+  bool is_lacking_at(const std::string& site) const { return std::ranges::count(lacking, site) > 0; }
+};
+
+/// The rows of a matrix that describes features, a column each. The deviation is that of subjects, not of their means.
+enum Figure : std::uint8_t { mean_figure, deviation_figure, low_figure, high_figure, figure_count };
+
+struct FiguresOfSite {
+  std::string site;
+  Matrix figures;
 };
 
 /// The features of all sites.
@@ -46,10 +59,19 @@ struct Schema {
   std::int64_t features = 0;
   std::vector<std::string> notes;     ///< what was left out or encoded and why, for each site's log
   std::vector<SchemaColumn> columns;  ///< empty if all sites have arrays
+  std::vector<double> origins;        ///< taken off each feature; empty for 0
+  Matrix figures;                     ///< of all sites together; empty if they are not known
+  std::vector<FiguresOfSite> sites;
+
+  double origin(Index feature) const { return origins.empty() ? 0 : origins[feature]; }
 };
 
+/// Whether a site has declared that it truly differs in a column.
+using Acceptance = std::function<bool(const std::string& site, const std::string& column)>;
+
 /// Throws an InputError if the sites do not fit together. Its text names sites and columns, never a cell's content.
-Schema agree_on_columns(std::span<const Survey> surveys, const config::Data& options);
+Schema agree_on_columns(std::span<const Survey> surveys, const config::Data& options,
+                        const Acceptance& accepts = nullptr);
 
 math::ScalingOptions scaling_options(const Schema& schema, const config::Data& options);
 

@@ -23,6 +23,13 @@ class SiteData {
   ~SiteData();
 
   Index rows() const;
+  const std::string& file_name() const;
+
+  /// Those that it was read with, the site's own mapping among them.
+  const config::Data& options() const;
+
+  /// What was mended in its cells. They may tell of single rows.
+  const std::vector<std::string>& notes() const;
 
   /// Changes when the files do.
   std::uint64_t fingerprint() const;
@@ -32,6 +39,9 @@ class SiteData {
 
   /// The rows in the agreed columns. The result refers to this object. Throws an InputError if a cell does not fit.
   std::unique_ptr<math::Features> features(const Schema& schema) const;
+
+  /// What has been taken off its cells for each of the schema's features; empty for 0.
+  std::vector<double> origins(const Schema& schema) const;
 
   const SiteLabels& labels() const;
 

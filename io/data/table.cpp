@@ -6,9 +6,22 @@
 #include "io/data/text.hpp"
 
 namespace labelmesh::io {
+namespace {
+
+const std::string& own_label_name(const config::Data& options) {
+  for (const auto& [from, to] : options.mapping.rename)
+    if (folded(to) == folded(options.label_column)) return from;
+  return options.label_column;
+}
+
+}  // namespace
 
 Table::Table(const InputFile& file, const config::Data& options)
-    : file_(file.decoded(options.encoding)), layout_(find_layout(file_, options.label_column)), columns_(columns()) {
+    : options_(std::make_shared<config::Data>(options)),
+      file_(file.decoded(options.encoding)),
+      layout_(find_layout(file_, own_label_name(options))),
+      columns_(columns()) {
+  rename_columns();
   for (Index j = 0; j < columns(); ++j)
     if (!name(j).empty()) by_name_.emplace(folded(name(j)), j);
   label_column_ = find(options.label_column);
@@ -22,8 +35,11 @@ Table::Table(const InputFile& file, const config::Data& options)
   read_rows();
   if (rows() == 0) throw InputError("{} has column names but no rows; export the table again", file_name());
   if (settle_marks(options.decimal_mark)) read_rows();
+  has_origins_ = settle_origins();
+  if (has_origins_) read_rows();
   refuse_units();
   refuse_totals();
+  mend();
 }
 
 void Table::read_rows() {
@@ -72,8 +88,9 @@ void Table::read_row(CsvScanner& scanner) {
     if (rows() == limits::rows)
       throw InputError("{} has more than {} rows, which is the limit; use a part of them", file_name(), limits::rows);
     if (count < width) std::fill(row_.begin() + count, row_.end(), NAN);
-    numbers_.insert(numbers_.end(), row_.begin(), row_.end());
     if (rows() < std::clamp<Index>(200'000 / width, 64, 4096)) head_.insert(head_.end(), row_.begin(), row_.end());
+    for (Index j = 0; has_origins_ && j < width; ++j) row_[j] -= columns_[j].origin;
+    numbers_.insert(numbers_.end(), row_.begin(), row_.end());
     row_starts_.push_back(start);
   }
   for (const auto column : {label_column_, id_column_})

@@ -34,6 +34,14 @@ class Table {
   std::optional<Index> label_column() const { return label_column_; }
   std::optional<Index> id_column() const { return id_column_; }
 
+  /// What was mended in the cells, for the site's own eyes.
+  const std::vector<std::string>& notes() const { return notes_; }
+  /// What `numbers` has taken off a column's cells, so that single precision holds their differences. Most often 0.
+  double origin(Index column) const { return columns_[column].origin; }
+  /// Whether the column was worked out from one of time_columns, or is such a one.
+  bool is_derived(Index column) const { return columns_[column].is_derived; }
+  bool gave_times(Index column) const { return columns_[column].gave_times; }
+
   /// All cells, with NaN for those that are not numbers.
   Eigen::Map<const Matrix> numbers() const { return {numbers_.data(), rows(), columns()}; }
   /// The first rows in full precision, which long ids need.
@@ -59,6 +67,9 @@ class Table {
     std::uint8_t grouping = 0;  ///< the doubtful mark that groups digits here
     bool unsettled = false;     ///< nothing tells what its commas mean
     bool keeps_cells = false;
+    bool is_derived = false;
+    bool gave_times = false;
+    double origin = 0;
     std::optional<RowId> too_large;
     std::vector<Word> words;
     std::vector<Cell> cells;
@@ -72,11 +83,22 @@ class Table {
   void read_row(CsvScanner& scanner);
   double read_cell(CsvScanner& scanner, Column& column, bool& filled);
   bool settle_marks(config::DecimalMark stated);
+  void rename_columns();
+  bool settle_origins();
+  void mend();
+  void recode(const config::Recoding& recoding);
+  void mend_strays();
+  void convert(const config::Unit& unit);
+  void derive_times(const config::TimeColumn& wanted);
+  void add_column(std::string name, std::vector<double> values);
+  void set_number(Index row, Index column, double number);
+  Index mapped_column(const std::string& name, const char* key) const;
   void refuse_units() const;
   void refuse_totals() const;
   std::string_view rest_from(Index row) const { return {row_starts_[row], layout_.body.data() + layout_.body.size()}; }
   std::string place_of(const char* position) const;
 
+  std::shared_ptr<const config::Data> options_;  ///< recoded words refer to it
   InputFile file_;
   TableLayout layout_;
   std::multimap<std::string, Index> by_name_;
@@ -87,6 +109,8 @@ class Table {
   std::vector<const char*> row_starts_;
   std::vector<float> numbers_;
   std::vector<double> head_;
+  std::vector<std::string> notes_;
+  bool has_origins_ = false;
   std::vector<double> row_;  ///< the one being read
 };
 

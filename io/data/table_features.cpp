@@ -7,9 +7,14 @@
 
 namespace labelmesh::io {
 
-TableFeatures::TableFeatures(const Table& table, const Schema& schema) : table_(table) {
+TableFeatures::TableFeatures(const Table& table, const Schema& schema, const std::string& site) : table_(table) {
   for (const auto& wanted : schema.columns) {
     const auto column = table.find(wanted.name);
+    if (wanted.is_lacking_at(site) || (!column && !wanted.lacking.empty())) {
+      lacking_.push_back({0, features_, wanted.width()});
+      features_ += wanted.width();
+      continue;
+    }
     if (!column || column == table.label_column() || column == table.id_column())
       throw InputError("{} has no feature column {}; add it", table.file_name(), quote(wanted.name));
     if (wanted.categories.empty()) {
@@ -37,6 +42,7 @@ TableFeatures::TableFeatures(const Table& table, const Schema& schema) : table_(
 void TableFeatures::read(Index first, MatrixSpan out) const {
   for (const auto& run : runs_)
     out.middleCols(run.feature, run.count) = table_.numbers().block(first, run.column, out.rows(), run.count);
+  for (const auto& run : lacking_) out.middleCols(run.feature, run.count).setConstant(NAN);
   for (const auto& column : indicators_) {
     out.middleCols(column.feature, column.count).setZero();
     for (Index i = 0; i < out.rows(); ++i)

@@ -10,7 +10,8 @@ namespace labelmesh::io {
 class TableFeatures final : public math::Features {
  public:
   /// Refers to `table`. Throws an InputError if it lacks a column, or has text where the schema has numbers.
-  TableFeatures(const Table& table, const Schema& schema);
+  /// Cells are taken from the table's own origins.
+  TableFeatures(const Table& table, const Schema& schema, const std::string& site);
 
   Index rows() const override { return table_.rows(); }
   Index columns() const override { return features_; }
@@ -30,6 +31,7 @@ class TableFeatures final : public math::Features {
   Index features_ = 0;
   std::vector<Run> runs_;
   std::vector<Indicators> indicators_;
+  std::vector<Run> lacking_;
 };
 
 }  // namespace labelmesh::io

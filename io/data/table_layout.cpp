@@ -7,8 +7,10 @@
 #include <span>
 
 #include "config/error.hpp"
+#include "io/data/column_survey.hpp"
 #include "io/data/csv_scanner.hpp"
 #include "io/data/limits.hpp"
+#include "io/data/other_formats.hpp"
 #include "io/data/text.hpp"
 
 namespace labelmesh::io {
@@ -122,6 +124,48 @@ std::pair<std::size_t, bool> find_top(const Sample& sample, std::string_view lab
   return {top, starts_with_names(rows.subspan(top))};
 }
 
+/// Survey tools repeat each column's question below its name, and Qualtrics adds a row of import ids.
+std::size_t rows_that_describe(const SampleRow& header, std::span<const SampleRow> rows) {
+  if (rows.size() < 3) return 0;
+  const auto is_import_id = [](const Cell& cell) { return cell.raw.find("ImportId") != std::string_view::npos; };
+  for (const std::size_t last : {0, 1})
+    if (2 * std::ranges::count_if(rows[last].cells, is_import_id) > std::ssize(header.cells)) return last + 1;
+  std::size_t questions = 0;
+  for (std::size_t j = 0; j < header.cells.size(); ++j) {
+    const auto above_numbers = std::ranges::count_if(
+        rows.subspan(1), [&](const SampleRow& row) { return read_number(row.at(j)).has_value(); });
+    const std::string_view cell = rows[0].at(j);
+    if (read_number(cell)) return 0;
+    if (above_numbers == 0 ||
+        std::ranges::any_of(rows.subspan(1), [&](const SampleRow& row) { return is_word(row.at(j)); }))
+      continue;
+    // A unit or a marker such as "n.d." is too short for a question.
+    if (cell.size() < 8 && cell != header.at(j) && !cell.empty()) return 0;
+    questions += !cell.empty();
+  }
+  return questions >= 2 ? 1 : 0;
+}
+
+/// Without quotes, the first cells must all differ, or the surplus cell could come of a decimal comma.
+bool start_with_row_names(std::span<const SampleRow> rows, std::size_t names) {
+  if (std::ranges::all_of(rows, [](const SampleRow& row) { return row.cells[0].quoted; })) return true;
+  std::set<std::string_view> firsts;
+  bool rising = true;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (rows[i].cells.size() != names + 1 || !firsts.insert(rows[i].at(0)).second) return false;
+    rising &= i == 0 || plain_number(rows[i].at(0)) > plain_number(rows[i - 1].at(0));
+  }
+  return names >= 2 && rows.size() >= 3 && (rising || rows.size() >= 30 || is_word(rows[0].at(0)));
+}
+
+/// Rows whose surplus cell is always empty may instead be numbered ones without a label.
+bool end_with_a_separator(std::span<const SampleRow> rows, const std::string& first_name) {
+  if (std::ranges::any_of(rows, [](const SampleRow& row) { return !row.cells.back().raw.empty(); })) return false;
+  const auto is_whole = [](const SampleRow& row) { return std::fmod(plain_number(row.at(0)).value_or(0), 1) == 0; };
+  return rows.size() < 10 || names_rows(first_name) || !std::ranges::all_of(rows, is_whole) ||
+         plain_number(rows.back().at(0)).value_or(0) - plain_number(rows.front().at(0)).value_or(0) + 1 != double(rows.size());
+}
+
 }  // namespace
 
 std::string_view text_of(const InputFile& file) {
@@ -133,15 +177,10 @@ std::string_view text_of(const InputFile& file) {
 
 TableLayout find_layout(const InputFile& file, std::string_view label_column) {
   auto text = text_of(file);
-  // Zip, which holds workbooks and .npz; Parquet; older workbooks; zstd; HDF5.
-  const std::array signatures{"PK\3\4", "PAR1\x15", "\xd0\xcf\x11\xe0", "\x28\xb5\x2f\xfd", "\x89HDF"};
-  if (std::ranges::any_of(signatures, [&](const char* signature) { return text.starts_with(signature); }) ||
-      text.substr(0, std::min<std::size_t>(text.find_first_of("\r\n"), 512)).find('\0') != std::string_view::npos)
-    throw InputError(
-        R"({} is not a CSV, .npy or IDX file; save a workbook as "CSV UTF-8", and an array with numpy.save)",
-        file.name());
+  refuse_other_formats(text, file.name());
   const Sample sample = best_sample(text);
   if (sample.rows.empty()) throw InputError("{} is empty; export the table again", file.name());
+  if (sample.fit == 0) refuse_blank_aligned(text, file.name());
   const auto [top, is_header] = find_top(sample, label_column);
   const SampleRow& first = sample.rows[top];
   const auto place = fmt::format("{}:{}", file.name(), line_number(file.content(), first.text.data()));
@@ -164,12 +203,17 @@ TableLayout find_layout(const InputFile& file, std::string_view label_column) {
                        limits::name_bytes);
     if (!is_utf8(name)) throw InputError("{}: {}", place, not_utf8(name));
   }
-  // numpy.savetxt writes its header as a comment, and R gives its quoted row names no column name.
+  // numpy.savetxt writes its header as a comment, and R gives its row names no column name.
   if (layout.names[0].starts_with("# ")) layout.names[0].erase(0, 2);
-  const auto data = std::span(sample.rows).subspan(top + 1);
+  auto data = std::span(sample.rows).subspan(top + 1);
+  if (const std::size_t more = is_header ? rows_that_describe(first, data) : 0; more > 0) {
+    const std::string_view last = data[more - 1].text;
+    layout.body = text.substr(last.data() + last.size() - text.data());
+    data = data.subspan(more);
+  }
   if (is_header && !data.empty() && first.cells.size() + 1 == sample.width &&
-      std::ranges::all_of(data, [](const SampleRow& row) { return row.cells[0].quoted; }) &&
-      std::ranges::any_of(data, [&](const SampleRow& row) { return !row.at(sample.width - 1).empty(); }))
+      start_with_row_names(data, first.cells.size()) &&
+      !end_with_a_separator(data, layout.names[0]))
     layout.names.insert(layout.names.begin(), "");
   return layout;
 }

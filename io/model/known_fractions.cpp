@@ -23,7 +23,7 @@ Vector known_fractions(const MatrixView& rows, const Vector& reliance, const Sch
         present -= weight;
         if (1 - scaling.centre.segment(first, count).sum() < common_blank_share) lacking += weight;
       }
-      first += std::max<Index>(1, count);
+      first += column.width();
     }
     if (lacking > 0) fractions[m] = std::max(present, 0.0F) / (std::max(present, 0.0F) + lacking);
   }

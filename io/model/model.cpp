@@ -2,6 +2,7 @@
 
 #include "io/data/csv_writer.hpp"
 #include "io/model/known_fractions.hpp"
+#include "io/model/new_rows.hpp"
 #include "math/parallel.hpp"
 
 namespace labelmesh::io {
@@ -11,7 +12,7 @@ Vector Model::known_fractions(const MatrixView& rows) const {
 }
 
 std::vector<math::Prediction> Model::predict(const SiteData& data) const {
-  const auto features = data.features(schema);
+  const auto features = rows_to_predict(data, schema);
   std::vector<math::Prediction> predictions(data.rows());
   math::parallel_for(data.rows(), 1024, [&](Index first, Index count) {
     Matrix rows(count, schema.features);

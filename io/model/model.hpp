@@ -31,7 +31,9 @@ Model load_model(const std::filesystem::path& file);
 /// The lines `id,label,confidence` for the rows of a data file, under that header.
 std::string predictions_as_csv(const Model& model, const std::filesystem::path& data);
 
-/// The same for the model in a file, be it from training or from a run.
-std::string predictions_as_csv(const std::filesystem::path& file, const std::filesystem::path& data);
+/// The same for the model in a file, be it from training or from a run. The `accepted` columns truly differ from
+/// those that it learnt from.
+std::string predictions_as_csv(const std::filesystem::path& file, const std::filesystem::path& data,
+                               const std::vector<std::string>& accepted);
 
 }  // namespace labelmesh::io

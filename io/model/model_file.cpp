@@ -167,12 +167,16 @@ Model load_model(const std::filesystem::path& file) {
   return model_from(read_model_file(file), file, model_format, Model::version, model_from_json);
 }
 
-std::string predictions_as_csv(const std::filesystem::path& file, const std::filesystem::path& data) {
+std::string predictions_as_csv(const std::filesystem::path& file, const std::filesystem::path& data,
+                               const std::vector<std::string>& accepted) {
   const json content = read_model_file(file);
+  const auto predict = [&](auto model) {
+    model.reading.mapping.accept = accepted;
+    return predictions_as_csv(model, data);
+  };
   if (content["format"] == RunModel::format)
-    return predictions_as_csv(model_from(content, file, RunModel::format, RunModel::version, run_model_from_json),
-                              data);
-  return predictions_as_csv(model_from(content, file, model_format, Model::version, model_from_json), data);
+    return predict(model_from(content, file, RunModel::format, RunModel::version, run_model_from_json));
+  return predict(model_from(content, file, model_format, Model::version, model_from_json));
 }
 
 }  // namespace labelmesh::io

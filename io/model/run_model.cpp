@@ -2,6 +2,7 @@
 
 #include "io/data/csv_writer.hpp"
 #include "io/model/known_fractions.hpp"
+#include "io/model/new_rows.hpp"
 #include "math/columns.hpp"
 #include "math/decision/row_scores.hpp"
 #include "math/decision/trust.hpp"
@@ -27,7 +28,7 @@ Vector trust_in_rows(const RunModel& model, const math::Features* features, Inde
 }  // namespace
 
 SiteResult RunModel::predict(const SiteData& data) const {
-  const auto features = data.features(schema);
+  const auto features = rows_to_predict(data, schema);
   const Matrix places = frame.points(*features);
   const math::PointIndex index(points, 1);
   math::SparseMatrix in_order;

@@ -14,7 +14,7 @@ using nlohmann::json;
 
 /// Writes named fields as JSON. An array is its numbers' bytes in base64, little-endian, and stands in a list at the
 /// file's end: as decimals, a model would take longer to write than the run that made it.
-class FieldWriter {
+class JsonWriter {
  public:
   template <class T>
   json write(const T& value) {
@@ -64,7 +64,7 @@ class FieldWriter {
   std::vector<ByteView> arrays_;
 };
 
-struct FieldReader {
+struct JsonReader {
   const json& arrays;
 
   template <class T>
@@ -125,7 +125,7 @@ bool parts_fit(const RunModel& model) {
 }  // namespace
 
 void leave_run_model(const std::filesystem::path& folder, const RunModel& model) {
-  FieldWriter writer;
+  JsonWriter writer;
   const auto& [offset, unit, deviation] = model.target;
   json head{{"format", RunModel::format},
             {"version", RunModel::version},
@@ -151,7 +151,7 @@ RunModel run_model_from_json(const json& content) {
                  content.at("classes"),
                  {target.at("offset"), target.at("unit"), target.at("deviation")},
                  {content.at("scaling")}};
-  const FieldReader reader{content.at("arrays")};
+  const JsonReader reader{content.at("arrays")};
   arrays_of(model, [&](const char* name, auto& field) { reader.read(content.at(name), field); });
   const std::vector<math::Learner> blanks = math::Learners::blanks();
   for (const json& stored : content.at("learners")) {

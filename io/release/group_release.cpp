@@ -59,6 +59,18 @@ std::uint64_t GroupRelease::digest() const {
   return checksum({pack(survey_), pack(labels), pack(sizes), pack(deviations_), pack(rows)});
 }
 
+void GroupRelease::describe_columns(Profile& profile) const {
+  profile.site = survey_.site;
+  if (survey_.is_table) profile.keys = keys_of(columns_);
+  profile.origins = origins;
+  if (!shows_figures || columns_.empty()) return;
+  profile.figures = column_figures(means_, deviations_);
+  // A category's share tells how its members spread.
+  for (Index j = 0; j < std::ssize(columns_); ++j)
+    if (const float share = profile.figures(mean_figure, j); columns_[j].is_category())
+      profile.figures(deviation_figure, j) = std::sqrt(std::max(0.F, share * (1 - share)));
+}
+
 std::vector<Index> GroupRelease::places(const Schema& schema) const {
   std::vector<Index> places;
   if (!survey_.is_table) {
@@ -75,6 +87,10 @@ std::vector<Index> GroupRelease::places(const Schema& schema) const {
     places.push_back(found == by_key.end() ? -1 : found->second);
   };
   for (const SchemaColumn& column : schema.columns) {
+    if (column.is_lacking_at(survey_.site)) {
+      places.insert(places.end(), column.width(), lacking);
+      continue;
+    }
     if (column.categories.empty()) add(column.name, std::nullopt);
     for (const std::string& category : column.categories) add(column.name, category);
   }
@@ -85,8 +101,11 @@ std::vector<Index> GroupRelease::places(const Schema& schema) const {
 std::unique_ptr<math::Features> GroupRelease::features(const Schema& schema) const {
   const std::vector<std::uint8_t> is_category = scaling_options(schema, {}).indicator;
   std::vector<math::ChosenColumns::Choice> choices;
-  for (const Index place : places(schema))
-    choices.push_back({place, !is_category.empty() && is_category[choices.size()] ? 0 : NAN});
+  for (const Index place : places(schema)) {
+    const Index j = std::ssize(choices);
+    choices.push_back({place, place != lacking && !is_category.empty() && is_category[j] ? 0 : NAN, 1,
+                       schema.origin(j) - (place < 0 || origins.empty() ? 0 : origins[place])});
+  }
   return std::make_unique<math::ChosenColumns>(means_, std::move(choices));
 }
 

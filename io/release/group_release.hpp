@@ -21,6 +21,8 @@ class GroupRelease final : public Release {
   const std::vector<GroupColumn>& columns() const { return columns_; }
   const VectorD& deviations() const { return deviations_; }
 
+  std::vector<double> origins;  ///< taken off each of those columns; empty for 0
+
  private:
   struct Means final : math::Features {
     Index rows() const override { return codes.rows(); }
@@ -33,7 +35,10 @@ class GroupRelease final : public Release {
     std::vector<VectorD> steps;
   };
 
-  /// For each agreed feature, its column here; or -1.
+  void describe_columns(Profile& profile) const override;
+
+  /// For each agreed feature, its column here; or -1, or `lacking` if its whole column counts as missing here.
+  static constexpr Index lacking = -2;
   std::vector<Index> places(const Schema& schema) const;
   std::uint64_t digest() const;
 

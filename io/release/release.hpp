@@ -2,8 +2,7 @@
 
 #include <memory>
 
-#include "io/data/labels.hpp"
-#include "io/data/schema.hpp"
+#include "io/release/profile.hpp"
 
 namespace labelmesh::io {
 
@@ -23,14 +22,22 @@ class Release {
   /// Empty for a release of rows.
   virtual VectorD deviations(const Schema& schema) const = 0;
 
+  Profile profile() const;
+
   Index groups() const { return labels.site_rows; }
 
   /// A group stands in `rows` once for each of its labels, and `site_rows` counts the groups.
   SiteLabels labels;
-  std::vector<RowId> sizes;       ///< the subjects in each group; empty for a release of rows
-  bool of_rows = false;           ///< min_group = 1
-  bool fully_labelled = false;    ///< the site has no row to label
-  std::uint64_t fingerprint = 0;  ///< changes when the release does, and only then
+  std::vector<RowId> sizes;           ///< the subjects in each group; empty for a release of rows
+  bool of_rows = false;               ///< min_group = 1
+  bool fully_labelled = false;        ///< the site has no row to label
+  std::uint64_t fingerprint = 0;      ///< changes when the release does, and only then
+  std::vector<std::string> accepted;  ///< as in its Profile
+  bool shows_figures = true;          ///< whether other sites may see its columns' means
+
+ protected:
+  /// Sets the site, the keys and the origins, and the figures if they are to be shown.
+  virtual void describe_columns(Profile& profile) const = 0;
 };
 
 /// What some `means` of the release, in the agreed columns, add to the totals that settle the scaling.

@@ -15,7 +15,8 @@ std::string heading_of(const GroupColumn& column) {
 
 RowId number_of(const SiteRelease& made, Index group) { return made.numbers.empty() ? group + 1 : made.numbers[group]; }
 
-std::string groups_csv(const SiteRelease& made, std::span<const GroupColumn> columns, const math::Features* means) {
+std::string groups_csv(const SiteRelease& made, std::span<const GroupColumn> columns, const math::Features* means,
+                       std::span<const double> origins) {
   const Release& release = *made.release;
   const SiteLabels& labels = release.labels;
   std::string text = "group,rows";
@@ -30,10 +31,15 @@ std::string groups_csv(const SiteRelease& made, std::span<const GroupColumn> col
     text += fmt::format("{},{}", number_of(made, group), release.of_rows ? 1 : release.sizes[group]);
     for (const Index count : counts) (text += ',') += std::to_string(count);
     if (!columns.empty()) means->read(group, row);
-    for (const float mean : row.row(0)) {
+    for (Index j = 0; j < row.cols(); ++j) {
       text += ',';
-      if (mean == 0) text += '0';
-      if (mean != 0 && !std::isnan(mean)) fmt::format_to(std::back_inserter(text), "{}", mean);
+      if (std::isnan(row(j))) continue;
+      if (!origins.empty() && origins[j] != 0)
+        fmt::format_to(std::back_inserter(text), "{:.15g}", origins[j] + row(j));
+      else if (row(j) == 0)
+        text += '0';
+      else
+        fmt::format_to(std::back_inserter(text), "{}", row(j));
     }
     text += '\n';
   }
@@ -41,7 +47,8 @@ std::string groups_csv(const SiteRelease& made, std::span<const GroupColumn> col
 }
 
 std::string columns_csv(const Survey& survey, std::span<const GroupColumn> columns, const VectorD& deviations) {
-  const config::Names kinds{"empty", "numbers", "whole numbers that all differ", "id", "category", "free text"};
+  const config::Names kinds{"empty",     "numbers", "whole numbers that all differ", "id", "category",
+                            "free text", "times"};
   std::string text = "column,holds,released,deviation\n";
   for (Index j = 0; j < std::ssize(columns); ++j)
     append_csv_row(text,
@@ -67,11 +74,12 @@ std::string members_csv(const SiteRelease& made, const SiteData& data) {
 void write_release(const std::filesystem::path& folder, const SiteRelease& made, const SiteData& data,
                    const config::Data& options) {
   if (const auto* groups = dynamic_cast<const GroupRelease*>(made.release.get())) {
-    write_file(folder / "groups.csv", groups_csv(made, groups->columns(), &groups->means()));
+    write_file(folder / "groups.csv", groups_csv(made, groups->columns(), &groups->means(), groups->origins));
     write_file(folder / "columns.csv", columns_csv(groups->survey(), groups->columns(), groups->deviations()));
   } else {
     const SiteColumns columns(data, {}, options);
-    write_file(folder / "groups.csv", groups_csv(made, columns.list, columns.rows.get()), Access::owner_only);
+    write_file(folder / "groups.csv", groups_csv(made, columns.list, columns.rows.get(), columns.origins),
+               Access::owner_only);
     write_file(folder / "columns.csv", columns_csv(columns.survey, columns.list, {}));
   }
   write_file(folder / "members.csv", members_csv(made, data), Access::owner_only);

@@ -18,6 +18,12 @@ std::string column_key(const std::string& name, const std::optional<std::string>
   return category ? folded(name) + '\n' + *category : folded(name);
 }
 
+std::vector<std::string> keys_of(std::span<const GroupColumn> columns) {
+  std::vector<std::string> keys(columns.size());
+  std::ranges::transform(columns, keys.begin(), key_of);
+  return keys;
+}
+
 SiteColumns::SiteColumns(const SiteData& data, const StoredGroups& store, const config::Data& options)
     : survey(data.survey()) {
   std::map<std::string, Index> by_key;
@@ -36,6 +42,7 @@ SiteColumns::SiteColumns(const SiteData& data, const StoredGroups& store, const 
     if (numbers || !column.categories.empty()) schema.columns.push_back({column.name, column.categories});
   }
   schema.features = count();
+  origins = schema.origins = data.origins(schema);
   if (!list.empty()) rows = data.features(schema);
   scaling = scaling_options(schema, options);
   for (const GroupColumn& column : list) {

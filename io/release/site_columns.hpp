@@ -12,6 +12,7 @@ struct SiteColumns {
   Survey survey;
   std::vector<GroupColumn> list;
   std::unique_ptr<math::Features> rows;  ///< with a column for each of `list`
+  std::vector<double> origins;           ///< that have been taken off those; empty for 0
   math::ScalingOptions scaling;
   std::vector<Index> stored;  ///< for each of `list`, its place among the stored columns; -1 while it has none
 
@@ -27,6 +28,9 @@ struct SiteColumns {
   /// remembered. Where as many columns have come as gone, they are taken to be renamed.
   std::unique_ptr<math::Features> identifying(const StoredGroups& store) const;
 };
+
+/// The column_key of each.
+std::vector<std::string> keys_of(std::span<const GroupColumn> columns);
 
 /// One text for all spellings of a column's name.
 std::string column_key(const std::string& name, const std::optional<std::string>& category);

@@ -38,7 +38,8 @@ void require_subjects(const SiteData& data, const config::Client& client, const 
                    client.data.string(), quote(options.subject_column));
 }
 
-SiteRelease release_from(const StoredGroups& store, const GroupUpdate& update, const SiteData& data, Index least) {
+SiteRelease release_from(const StoredGroups& store, const GroupUpdate& update, const SiteData& data, Index least,
+                         bool shows_figures) {
   SiteRelease made{.group_of_row = std::vector<RowId>(data.rows(), no_group), .waiting = update.waiting};
   std::vector<RowId> groups;
   std::vector<RowId> place(store.groups.size(), no_group);
@@ -61,11 +62,18 @@ SiteRelease release_from(const StoredGroups& store, const GroupUpdate& update, c
   // Without a column there is nothing to group, and the agreement says why.
   if (!groups.empty() || update.columns.list.empty()) survey = survey_of(update.columns, named);
   survey.rows = std::ssize(groups);
-  for (Index& column : named) column = update.columns.stored[column];
+  std::vector<double> origins;
+  for (Index& column : named) {
+    if (!update.columns.origins.empty()) origins.push_back(update.columns.origins[column]);
+    column = update.columns.stored[column];
+  }
   const auto release = std::make_shared<GroupRelease>(
       store, groups, named, std::move(survey),
       count_labels(data.labels(), update.subject_row, place_of_stored, std::ssize(groups)));
   release->fully_labelled = std::ssize(data.labels().rows) == data.rows();
+  release->origins = std::move(origins);
+  release->accepted = data.options().mapping.accept;
+  release->shows_figures = shows_figures;
   made.release = release;
   return made;
 }
@@ -75,7 +83,7 @@ SiteRelease release_from(const StoredGroups& store, const GroupUpdate& update, c
 SiteRelease make_release(const SiteData& data, const config::Client& client, const config::Cluster& cluster,
                          Consent consent) {
   const Index least = cluster.min_group(client);
-  if (least == 1) return {release_of_rows(data, cluster.data)};
+  if (least == 1) return {release_of_rows(data, cluster.data, 1, cluster.privacy.sites_see_labelled)};
   require_subjects(data, client, cluster.data);
 
   const std::filesystem::path file = cluster.groups_file(client);
@@ -106,7 +114,7 @@ SiteRelease make_release(const SiteData& data, const config::Client& client, con
   if (consent != Consent::rehearsal)
     if (const std::string content = groups_to_bytes(store); content != stored)
       write_file(file, content, Access::private_record);
-  return release_from(store, update, data, least);
+  return release_from(store, update, data, least, cluster.privacy.sites_see_labelled);
 }
 
 std::string describe(const SiteRelease& made) {

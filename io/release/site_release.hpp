@@ -30,6 +30,7 @@ SiteRelease make_release(const SiteData& data, const config::Client& client, con
 std::string describe(const SiteRelease& made);
 
 /// Each row as a group of its own, unrounded. A category is named if `least` subjects have it. Refers to the data.
-std::shared_ptr<const Release> release_of_rows(const SiteData& data, const config::Data& options, Index least = 1);
+std::shared_ptr<const Release> release_of_rows(const SiteData& data, const config::Data& options, Index least = 1,
+                                               bool shows_figures = true);
 
 }  // namespace labelmesh::io

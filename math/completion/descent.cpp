@@ -15,7 +15,7 @@ constexpr double misfit_resolution = 1e-3;
 double dot(const Matrix& a, const Matrix& b) { return column_dots(a, b).sum(); }
 
 /// The last few steps and what they did to the gradient, which stand in for the inverse Hessian.
-class Curvature {
+class CurvaturePairs {
  public:
   void remember(Matrix step, Matrix change) {
     const double product = dot(step, change);
@@ -63,7 +63,7 @@ void follow_curvature(const Stress& stress, const Operator& products, const Desc
   std::optional<StressAt> here(std::in_place, stress, places, image);
   summary = {.rounds = 1, .first_misfit = stress.misfit(here->value()), .misfit = stress.misfit(here->value())};
   options.after_round(places, summary.misfit);
-  for (Curvature curvature; summary.rounds < options.max_rounds && summary.stop == Stop::out_of_rounds;) {
+  for (CurvaturePairs curvature; summary.rounds < options.max_rounds && summary.stop == Stop::out_of_rounds;) {
     Matrix step = curvature.downhill(*here);
     const Matrix step_image = products.apply(stress.centred(step));
     const Quartic line = here->along(step, step_image);

@@ -50,7 +50,7 @@ Spectrum whole_spectrum(const MatrixView& rows) {
 }
 
 /// Orthonormal columns that span those of `basis`, without the directions that are lost in rounding.
-Matrix orthonormal(const Matrix& basis) {
+Matrix orthonormal_span(const Matrix& basis) {
   const Spectrum gram = whole_spectrum(basis);
   const Index kept = (gram.values.array() > 1e-6F * gram.values.maxCoeff()).count();
   return times(basis, Packed::of(Matrix(gram.vectors.rightCols(kept) *
@@ -80,8 +80,8 @@ Spectrum Spectrum::of(const MatrixView& rows) {
   Random random(1);
   Matrix basis = gaussian(rows.cols(), spectrum_rank, random);
   for (int pass = 0; pass < 3; ++pass)
-    basis = orthonormal(transposed_times(rows, orthonormal(times(rows, Packed::of(basis)))));
-  basis = orthonormal(basis);
+    basis = orthonormal_span(transposed_times(rows, orthonormal_span(times(rows, Packed::of(basis)))));
+  basis = orthonormal_span(basis);
   Spectrum spectrum = whole_spectrum(times(rows, Packed::of(basis)));
   spectrum.vectors = times(basis, Packed::of(spectrum.vectors));
   // The smallest value found is about the largest of those left out, so no step across the vectors is too long.

@@ -9,7 +9,7 @@ namespace labelmesh::math {
 namespace {
 
 constexpr Index block_rows = 192;  // a block of wide rows stays in the cache between the two passes
-constexpr Index sample_rows = 2048;
+constexpr Index sampled_rows = 2048;
 
 /// At most `count` rows, drawn at even steps of the cumulative weight, so that no heavy row is missed.
 Examples thin_out(const Examples& all, Index count) {
@@ -58,7 +58,7 @@ NetworkCost::NetworkCost(Network network, Loss loss, Examples examples)
     : network_(std::move(network)),
       loss_(std::move(loss)),
       examples_(std::move(examples)),
-      sample_(thin_out(examples_, sample_rows)),
+      sample_(thin_out(examples_, sampled_rows)),
       factors_(network_) {}
 
 double NetworkCost::evaluate(const Vector& weights, Vector& gradient) {

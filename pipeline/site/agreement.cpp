@@ -1,6 +1,7 @@
 #include "pipeline/site/agreement.hpp"
 
 #include "io/archive.hpp"
+#include "io/release/comparison.hpp"
 #include "math/completion/anchors.hpp"
 #include "math/completion/references.hpp"
 #include "math/kernels/product.hpp"
@@ -8,8 +9,9 @@
 
 namespace labelmesh::pipeline {
 
-void Agreement::settle_columns(std::span<const io::Survey> surveys, const config::Cluster& cluster) {
-  schema = io::agree_on_columns(surveys, cluster.data);
+void Agreement::settle_columns(std::span<const io::Survey> surveys, std::span<const io::Profile> profiles,
+                               const config::Cluster& cluster) {
+  schema = io::agree_on_data(surveys, profiles, cluster.data);
   sites = std::ssize(surveys);
   Index rows = 0;
   for (const io::Survey& survey : surveys) rows += survey.rows;
@@ -64,6 +66,13 @@ void Agreement::settle_scaling(const MatrixD& totals, std::span<const LabelledMe
 
 void Agreement::settle_axes(const Matrix& product, const config::Cluster& cluster) {
   const math::Axes axes = math::principal_axes(product);
+  // One pass over the identity has given the covariance itself.
+  if (!schema.columns.empty() && product.rows() == product.cols() &&
+      cluster.completion.method == config::CompletionMethod::anchors) {
+    const Vector unweighting =
+        column_weights.size() > 0 ? Vector(column_weights.cwiseInverse()) : Vector::Ones(product.rows());
+    scaling.precision = math::precision_of(unweighting.asDiagonal() * product * unweighting.asDiagonal());
+  }
   chosen_rank = math::choose_rank(schema.features, axes.variances);
   step = Step::complete;
   basis = axes.directions;

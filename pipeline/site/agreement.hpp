@@ -36,7 +36,8 @@ struct Agreement {
 
   math::Frame frame() const { return {scaling, basis, to_principal}; }
 
-  void settle_columns(std::span<const io::Survey> surveys, const config::Cluster& cluster);
+  void settle_columns(std::span<const io::Survey> surveys, std::span<const io::Profile> profiles,
+                      const config::Cluster& cluster);
 
   /// For sites that bring distances, the only step. `scaling.centre` and `basis` become the references' frame.
   void settle_references(const Matrix& distances, const config::Cluster& cluster);

@@ -13,6 +13,11 @@ using Step = Agreement::Step;
 /// Of each site. More would hardly change the columns' weights.
 constexpr Index labels_for_weights = 500;
 
+struct Columns {
+  io::Survey survey;
+  io::Profile profile;
+};
+
 template <class T>
 T unseal(const io::SiteKey& key, io::ByteView sealed) {
   const auto plain = key.open(sealed);
@@ -62,7 +67,7 @@ messages::Contribution Contributor::answer(const messages::Contribute& request) 
   if (distances_) {
     contribution.sealed = key_.seal(io::pack(references_mark()));
   } else if (agreement.step == Step::columns) {
-    contribution.sealed = key_.seal(io::pack(release_->survey()));
+    contribution.sealed = key_.seal(io::pack(Columns{release_->survey(), release_->profile()}));
   } else if (agreement.step == Step::scaling) {
     sample_ = draw_sample(agreement);
     sample_for_.clear();
@@ -96,9 +101,14 @@ messages::SealedState Contributor::answer(const messages::Conclude& request) con
     agreement.settle_references(distances_->references.distances, cluster_);
   } else if (agreement.step == Step::columns) {
     std::vector<io::Survey> surveys;
-    for (const io::Bytes& sealed : request.sealed) surveys.push_back(unseal<io::Survey>(key_, sealed));
+    std::vector<io::Profile> profiles;
+    for (const io::Bytes& sealed : request.sealed) {
+      auto [survey, profile] = unseal<Columns>(key_, sealed);
+      surveys.push_back(std::move(survey));
+      profiles.push_back(std::move(profile));
+    }
     agreement.for_curve = request.for_curve;
-    agreement.settle_columns(surveys, cluster_);
+    agreement.settle_columns(surveys, profiles, cluster_);
     for (const std::string& note : agreement.schema.notes) log_privately(false, "note: " + note);
   } else {
     if (std::ssize(request.total.nonces) != agreement.sites)

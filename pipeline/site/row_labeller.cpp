@@ -3,6 +3,9 @@
 #include <spdlog/spdlog.h>
 
 #include "io/archive.hpp"
+#include "io/data/subject_rows.hpp"
+#include "io/files.hpp"
+#include "io/release/comparison.hpp"
 #include "io/release/group_scores.hpp"
 #include "io/release/row_keys.hpp"
 #include "math/columns.hpp"
@@ -37,7 +40,7 @@ void RowLabeller::expect(Agreement agreement) {
   if (io::pack(agreement) == io::pack(agreement_)) return;
   graph_.reset();
   points_.resize(0, 0);
-  if (cluster_.completion.references.empty()) features_ = data_.features(agreement.schema);
+  if (cluster_.completion.references.empty()) features_ = io::rows_with_their_subjects(data_, agreement.schema);
   agreement_ = std::move(agreement);
   frame_ = agreement_.frame();
 }
@@ -156,7 +159,7 @@ void RowLabeller::study(const messages::Brief& brief, std::vector<LabelledMeans>
   Study study{
       brief.groups,
       targets.of(data_.labels()),
-      {cluster_.data, agreement_.schema, targets.names, {figures.offset, figures.unit, figures.deviation}, frame_}};
+      {data_.options(), agreement_.schema, targets.names, {figures.offset, figures.unit, figures.deviation}, frame_}};
   math::Ensemble& ensemble = study.model.ensemble;
   ensemble.graph_prior = padded(figures.graph_prior, targets.outputs(), figures.graph_prior.minCoeff());
   ensemble.blend.deviation = targets.is_regression() ? 1 : 0;
@@ -179,7 +182,7 @@ void RowLabeller::study(const messages::Brief& brief, std::vector<LabelledMeans>
     study.open = {ensemble.scores(
                       math::gather_rows(study.votes, sample), [&] { return open_inputs; },
                       Vector::Ones(std::ssize(study.held_out.scores))),
-                  double((open.size() + 2) / 5 * 5)};
+                  5 * std::round(double(open.size()) / 5)};
   study_ = std::move(study);
 }
 
@@ -217,6 +220,10 @@ messages::ResultCounts RowLabeller::deliver(const math::Blend& blend) {
 
   if (!made_.release->of_rows) io::save_group_scores(folder_, *made_.release, study_->groups);
   if (points_.size() > 0 && !cluster_.completion.exact) io::leave_run_model(folder_, model);
+  if (const std::string profiles = io::profiles_as_csv(agreement_.schema); !profiles.empty())
+    io::write_file(folder_ / "columns.csv", profiles);
+  else
+    remove(folder_ / "columns.csv");
   io::write_site_result(folder_, data_, rows);
   spdlog::info("wrote {}", (folder_ / "labels.csv").string());
   return count_results(rows, labels, *made_.release, study_->groups.class_names.size());

@@ -11,6 +11,7 @@ constexpr io::FixedPoint totals_format{-2, 1};
 io::SiteRelease release_for_job(const io::SiteData& data, const config::Client& client,
                                 const config::Cluster& cluster) {
   io::require_writable(cluster.job.output / client.name);
+  for (const std::string& note : data.notes()) log_privately(false, "note: " + note);
   io::SiteRelease made = io::make_release(data, client, cluster);
   if (!made.release->of_rows) log_privately(false, describe(made));
   return made;
@@ -84,6 +85,8 @@ messages::Reply run_request(Site* site, const messages::Request& request) {
   try {
     return std::visit(answer, request.body);
   } catch (const InputError& error) {
+    // A conclusion is drawn from the releases alone, so its reason shows no row.
+    if (std::holds_alternative<messages::Conclude>(request.body)) return messages::Failure{true, error.what(), true};
     log_privately(true, error.what());
     return messages::Failure{true, "the input cannot be used; its own log says why"};
   } catch (const std::bad_alloc&) {

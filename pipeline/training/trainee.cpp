@@ -149,7 +149,8 @@ std::vector<int> Trainee::awaited() const {
 
 void Trainee::go_on(double now) {
   if (topic_ < 0)
-    publish(introductions, io::pack(training_set_.emplace(cluster_, name_).introduction()));
+    publish(introductions,
+            io::pack(Greeting{training_set_.emplace(cluster_, name_).introduction(), training_set_->profile()}));
   else if (identity_ == 0)
     meet();
   else if (topic_ == introductions)
@@ -167,11 +168,16 @@ void Trainee::go_on(double now) {
 }
 
 void Trainee::meet() {
-  auto sites = flood_.read<Introduction>(introductions);
+  std::vector<Introduction> sites;
+  std::vector<io::Profile> profiles;
+  for (auto& [introduction, profile] : flood_.read<Greeting>(introductions)) {
+    sites.push_back(std::move(introduction));
+    profiles.push_back(std::move(profile));
+  }
   if (sites[self_].fingerprint != training_set_->introduction().fingerprint)
     throw InputError("the files of {} have changed during training; start labelmesh train again", name_);
   const std::uint64_t identity = io::checksum(io::pack(sites)) | 1;
-  training_set_->meet(std::move(sites), self_);
+  training_set_->meet(std::move(sites), profiles, self_);
   identity_ = identity;
   waiting_since_ = NAN;
   for (const int neighbour : connected_) output_.letters.emplace_back(neighbour, seed_for(neighbour));

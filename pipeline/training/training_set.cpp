@@ -5,6 +5,7 @@
 #include "io/archive.hpp"
 #include "io/data/number.hpp"
 #include "io/data/text.hpp"
+#include "io/release/comparison.hpp"
 #include "io/release/group_labels.hpp"
 #include "math/parallel.hpp"
 #include "pipeline/private_log.hpp"
@@ -79,7 +80,7 @@ Introduction TrainingSet::introduction() const {
   return own;
 }
 
-void TrainingSet::meet(std::vector<Introduction> sites, int self) {
+void TrainingSet::meet(std::vector<Introduction> sites, std::span<const io::Profile> profiles, int self) {
   sites_ = std::move(sites);
   std::vector<io::Survey> surveys;
   std::vector<io::SiteLabels> labels;
@@ -89,7 +90,7 @@ void TrainingSet::meet(std::vector<Introduction> sites, int self) {
     labels.push_back(site.labels);
   }
   model_ = {name_of(cluster_.train.model, config::model_names), cluster_.data,
-            io::agree_on_columns(surveys, cluster_.data)};
+            io::agree_on_data(surveys, profiles, cluster_.data)};
   auto notes = model_.schema.notes;
   if (cluster_.job.task == config::Task::classification) {
     const io::Classes classes = io::agree_on_classes(labels);

@@ -18,6 +18,12 @@ struct Introduction {
   messages::TrainingRows rows;  ///< counted as examples
 };
 
+/// The profile follows from the release, and is no part of what identifies a training and its checkpoints.
+struct Greeting {
+  Introduction introduction;
+  io::Profile profile;
+};
+
 /// Sums that add up across sites.
 struct TrainingTotals {
   MatrixD columns;
@@ -36,7 +42,8 @@ class TrainingSet {
   messages::TrainingRows subjects() const;
 
   /// Agrees on columns and classes. Throws an InputError if the sites do not fit together.
-  void meet(std::vector<Introduction> sites, int self);
+  io::Profile profile() const { return source_.release->profile(); }
+  void meet(std::vector<Introduction> sites, std::span<const io::Profile> profiles, int self);
   TrainingTotals own_totals() const;
 
   /// Agrees on the scaling, from the totals of all sites.

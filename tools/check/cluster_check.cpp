@@ -1,5 +1,6 @@
 #include "tools/check/cluster_check.hpp"
 
+#include "io/release/comparison.hpp"
 #include "pipeline/job.hpp"
 #include "pipeline/memory.hpp"
 #include "tools/check/visits.hpp"
@@ -104,11 +105,13 @@ class ClusterCheck {
 
   std::string compare_data() {
     std::vector<io::Survey> surveys;
+    std::vector<io::Profile> profiles;
     std::vector<io::SiteLabels> labels;
     bool fully_labelled = true;
     for (const std::string& site : cluster_.site_names())
       if (const auto found = inspections_.find(site); found != inspections_.end() && found->second.has_rows) {
         surveys.push_back(found->second.survey);
+        profiles.push_back(found->second.profile);
         labels.push_back(found->second.labels);
         fully_labelled &= found->second.fully_labelled;
         size_.site_rows.push_back(labels.back().site_rows);
@@ -117,7 +120,7 @@ class ClusterCheck {
     if (surveys.empty() || surveys.size() < cluster_.site_names().size()) return "";
     std::string text = "the sites bring distances";
     if (cluster_.completion.references.empty()) {
-      const io::Schema schema = io::agree_on_columns(surveys, cluster_.data);
+      const io::Schema schema = io::agree_on_data(surveys, profiles, cluster_.data);
       for (const std::string& each : schema.notes) note("data", each);
       text = fmt::format("the sites agree on {} features", with_commas(schema.features));
     }

@@ -24,10 +24,14 @@ Inspection inspect_client(const config::Cluster& cluster, const config::Client& 
   found.has_rows = found.findings.examine("data", [&] {
     const io::SiteData data(client, cluster);
     const auto release = io::make_release(data, client, cluster, io::Consent::rehearsal).release;
-    if (cluster.completion.references.empty())
+    if (cluster.completion.references.empty()) {
       found.survey = release->survey();
-    else
+      found.profile = release->profile();
+    } else {
       const io::SiteDistances checked(data, client, cluster);
+    }
+    for (const std::string& note : data.notes())
+      found.findings.all.push_back({Finding::Level::note, "data", fmt::format("at {}, {}", client.name, note)});
     found.labels = release->labels;
     found.fully_labelled = release->fully_labelled;
     std::ranges::fill(found.labels.rows, 0);

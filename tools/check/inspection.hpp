@@ -3,6 +3,7 @@
 #include "io/data/labels.hpp"
 #include "io/data/schema.hpp"
 #include "io/events.hpp"
+#include "io/release/profile.hpp"
 #include "io/trust/kit.hpp"
 #include "tools/check/findings.hpp"
 
@@ -14,6 +15,7 @@ struct Inspection {
   double memory = 0;  ///< bytes
   bool has_rows = false;
   io::Survey survey;
+  io::Profile profile;
   io::SiteLabels labels;  ///< how often each was given, but not where
   bool fully_labelled = false;
   std::uint64_t key_tag = 0;  ///< equal for equal site keys; 0 if it has none

@@ -213,8 +213,13 @@ std::string site_card(const io::Json& summary) {
     table.back().push_back(html::bar(segments, site.at("rows")));
   }
   const std::string details = "<details><summary>Rows by site and class</summary>" + html::table(counts) + "</details>";
-  return html::card("By site", html::table(table) + (classes.names.empty() ? "" : details),
-                    about(summary).empty() ? "" : "Sites round their counts to five.", summary.contains("training"));
+  std::string caption = about(summary).empty() ? "" : "Sites round their counts to five. ";
+  if (!summary.contains("training"))
+    caption +=
+        "This page may not show the columns. Sites with tables find each site's mean and deviation in each of them "
+        "in columns.csv, beside their labels.";
+  return html::card("By site", html::table(table) + (classes.names.empty() ? "" : details), caption,
+                    summary.contains("training"));
 }
 
 std::string label_cards(const io::Json& summary, const RowDigest& rows) {

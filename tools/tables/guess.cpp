@@ -7,16 +7,12 @@
 #include <fmt/ranges.h>
 
 #include "io/data/column_survey.hpp"
+#include "io/data/label_collector.hpp"
 #include "io/data/limits.hpp"
 #include "io/data/text.hpp"
 
 namespace labelmesh::tools {
 namespace {
-
-bool is_marker(std::string_view key) {
-  const auto markers = {"-1", "unknown", "unlabelled", "unlabeled", "tbd", "todo", "pending", "??"};
-  return io::is_missing(key) || std::ranges::find(markers, key) != markers.end();
-}
 
 /// The signs that a column holds the labels, over all tables.
 struct LabelSigns {
@@ -40,7 +36,7 @@ std::vector<Index> filled_cells(const io::Table& table) {
     for (Index j = 0; j < table.columns(); ++j) filled[j] += std::isnan(cells(i, j)) || cells(i, j) == -1 ? 0 : 1;
   for (Index j = 0; j < table.columns(); ++j)
     for (const auto& word : table.words(j))
-      filled[j] += word.cell.raw.size() < 12 && is_marker(io::folded(word.cell.raw)) ? 0 : 1;
+      filled[j] += word.cell.raw.size() < 12 && io::names_no_label(io::folded(word.cell.raw)) ? 0 : 1;
   return filled;
 }
 
@@ -50,7 +46,7 @@ bool could_be_labels(std::span<const io::Table> tables, const LabelSigns& signs)
   for (const auto& table : tables)
     if (const auto column = table.find(signs.name))
       for (const auto& key : io::column_values(table, *column, io::limits::classes).keys)
-        if (!is_marker(key)) values.insert(key);
+        if (!io::names_no_label(key)) values.insert(key);
   const bool few = std::ssize(values) <= std::clamp<Index>(signs.filled / 2, 10, io::limits::classes);
   return values.size() >= 2 &&
          (few || std::ranges::all_of(values, [](const std::string& key) { return io::read_number(key).has_value(); }));
@@ -161,7 +157,7 @@ std::optional<std::string> guess_marker(std::span<const io::SiteLabels> sites) {
   // Beside one other class, -1 is a class.
   if (labelled < rows || counts.size() < 3) return std::nullopt;
   for (const auto& [key, count] : counts)
-    if (2 * count > rows && is_marker(key)) return key;
+    if (2 * count > rows && io::names_no_label(key)) return key;
   return std::nullopt;
 }
 

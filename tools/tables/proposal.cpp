@@ -6,7 +6,10 @@
 #include <fmt/ranges.h>
 
 #include "io/data/array.hpp"
+#include "io/data/label_collector.hpp"
 #include "io/data/text.hpp"
+#include "io/release/comparison.hpp"
+#include "io/release/site_release.hpp"
 #include "tools/tables/guess.hpp"
 
 namespace labelmesh::tools {
@@ -57,7 +60,12 @@ std::string rehearse(ClusterDraft& draft) {
     for (const auto& site : draft.sites)
       labels.push_back(sites.emplace_back(config::Client{site.name, site.data, site.labels}, cluster).labels());
   };
-  read_sites();
+  // The settings that a doubtful label calls for belong in the cluster file, so that is written all the same.
+  try {
+    read_sites();
+  } catch (const io::DoubtfulLabel& error) {
+    return error.what();
+  }
   if (const auto marker = guess_marker(labels)) {
     draft.data.unlabelled.push_back(*marker);
     draft.notes.push_back(fmt::format("no label: {}, which most rows have", io::quote(*marker)));
@@ -68,12 +76,16 @@ std::string rehearse(ClusterDraft& draft) {
     draft.notes.push_back(fmt::format("site {}: {} rows, {} with a label{}", io::quote(site.name), sites[s].rows(),
                                       labels[s].rows.size(),
                                       site.labels.empty() ? "" : " in " + io::quote(site.labels.string())));
+    for (const std::string& note : sites[s].notes()) draft.notes.push_back("  " + note);
   }
 
   try {
     std::vector<io::Survey> surveys(sites.size());
     std::ranges::transform(sites, surveys.begin(), &io::SiteData::survey);
-    const auto schema = io::agree_on_columns(surveys, draft.data);
+    std::vector<io::Profile> profiles(sites.size());
+    std::ranges::transform(sites, profiles.begin(),
+                           [&](const auto& site) { return io::release_of_rows(site, draft.data)->profile(); });
+    const auto schema = io::agree_on_data(surveys, profiles, draft.data);
     for (const auto& site : sites) site.features(schema);
     std::vector<std::string> names(schema.columns.size());
     std::ranges::transform(schema.columns, names.begin(), &io::SchemaColumn::name);

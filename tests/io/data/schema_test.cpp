@@ -19,7 +19,9 @@ BOOST_AUTO_TEST_CASE(columns_are_matched_by_name) {
 }
 
 BOOST_AUTO_TEST_CASE(sites_that_do_not_fit_are_named_with_the_column) {
-  BOOST_TEST(contains(refusal_of({"x,y\n1,2\n", "x\n1\n"}), R"(site "b" has no column "y", which site "a" has)"));
+  BOOST_TEST(contains(refusal_of({"x,y\n1,2\n", "x,z\n1,2\n"}), R"(rename = { "y" = "z" })"));
+  BOOST_TEST(contains(refusal_of({"x,y,z\n1,2,3\n", "x\n1\n"}), R"(site "b" lacks 2 of the 3 columns)"));
+  BOOST_TEST(AgreedSites({"x,y\n1,2\n", "x\n1\n"}).cells(1) == "1 nan");
   BOOST_TEST(refusal_of({"x,y\n1,2\n", "x\n1\n"}, {.ignore_columns = {"Y"}}) == "no error");
   BOOST_TEST(contains(refusal_of({"x,y\n1,2\n"}, {.ignore_columns = {"z"}}), R"(no site has the column "z")"));
   BOOST_TEST(contains(refusal_of({"x,y\n1,2\n"}, {.id_column = "z"}), R"(has no column "z")"));

@@ -42,10 +42,12 @@ std::size_t codes_at_start(std::span<const double> values, double sign, std::spa
     const double gap = rest.front() - values[end - 1];
     const double range = rest[rest.size() - 1 - rest.size() / 50] - rest.front();
     const double tail = rest[rest.size() / 4] - rest.front();
+    // Amounts that are mostly 0 have a long tail of their own.
+    const bool is_sparse = rest[rest.size() / 2] == rest.back();
+    const double least_gap = range * (!all_typical ? 3 : is_sparse ? 5 : 1);
     // Beside codes such as 0 and 1, -1 is a code like them.
     const bool against_the_sign = sign > 0 && code < 0 && rest.front() >= 0 && gap > 3 && gap > tail / 2;
-    if (against_the_sign || (gap > 3 && gap > (all_typical ? 1 : 3) * range && gap > 2 * tail && range > 0))
-      found = end;
+    if (against_the_sign || (gap > 3 && gap > least_gap && gap > 2 * tail && range > 0)) found = end;
   }
   return found;
 }

@@ -107,13 +107,24 @@ class ColumnFollower {
     return counts;
   }
 
+  /// A new unit changes all cells but those of zeros. A coding that is turned round, as from 1 and 2 to 1 and 0,
+  /// changes all but those of the value that stays.
+  std::optional<math::Rescaling> rescaling_of(const Comparison& old, Index stored, Index j) const {
+    const auto changes_all_but = [&](double unmoved) {
+      const auto [telling, changed] = count_changes(old, stored, j, unmoved);
+      return changed > 0 && 5 * changed >= 4 * telling;
+    };
+    if (changes_all_but(0)) return math::find_rescaling(old.cells);
+    if (math::correlation(old.cells) > -0.9) return std::nullopt;
+    const auto turned = math::find_rescaling(old.cells);
+    return turned && changes_all_but(turned->offset / (1 - turned->gain)) ? turned : std::nullopt;
+  }
+
   void follow(Index j, std::span<const float> values) {
     if (columns_.stored[j] < 0 && !find_relative(j, values)) return;
     const Index stored = columns_.stored[j];
     const Comparison old = compare(stored, values);
-    // A new unit changes all cells but those of zeros.
-    const auto [telling, changed] = count_changes(old, stored, j, 0);
-    const auto rescaling = 5 * changed >= 4 * telling && changed > 0 ? math::find_rescaling(old.cells) : std::nullopt;
+    const auto rescaling = rescaling_of(old, stored, j);
 
     std::vector<RowId> edited;
     if (rescaling) {

@@ -46,22 +46,21 @@ class Comparison {
       if (!column_of_[j] || column_of_[j]->categories.empty()) compare_column(j);
   }
 
-  /// Whether no column differs by much more than chance.
-  bool alike(std::size_t a, std::size_t b) const {
-    if (std::ranges::count(judged_, a) == 0 || std::ranges::count(judged_, b) == 0) return false;
+  /// The mean of the columns' squared separations, less what chance gives. Infinite if the sites cannot be judged.
+  double difference(std::size_t a, std::size_t b) const {
+    if (std::ranges::count(judged_, a) == 0 || std::ranges::count(judged_, b) == 0) return INFINITY;
     // Of wide data, only a sample is profiled.
-    const auto rows = [&](std::size_t site) { return std::min(double(profiles_[site].subjects), 400.0); };
+    const auto chance = [&](std::size_t site) {
+      return 1 / std::min(double(profiles_[site].subjects), schema_.features > 256 ? 400 : 1e9);
+    };
     double squares = 0;
     double columns = 0;
-    const double chance = 1 / rows(a) + 1 / rows(b);
     for (Index j = 0; j < schema_.features; ++j) {
       if (!spreads_[a][j].varies() || !spreads_[b][j].varies()) continue;
-      const double apart = separation(spreads_[a][j], spreads_[b][j]);
-      if (apart > 0.5 + 3 * std::sqrt(chance)) return false;
-      squares += apart * apart;
+      squares += std::pow(separation(spreads_[a][j], spreads_[b][j]), 2);
       ++columns;
     }
-    return squares < columns * (0.04 + 3 * chance);
+    return columns == 0 ? INFINITY : squares / columns - (1 + 3 / std::sqrt(columns)) * (chance(a) + chance(b));
   }
 
   /// Keeps the figures, for `predict` and for the sites to read.
@@ -233,7 +232,7 @@ Schema agree_on_data(std::span<const Survey> surveys, std::span<const Profile> p
   });
   Comparison comparison(profiles, schema);
   comparison.compare_columns();
-  compare_labels(profiles, options, [&](std::size_t a, std::size_t b) { return comparison.alike(a, b); });
+  compare_labels(profiles, options, [&](std::size_t a, std::size_t b) { return comparison.difference(a, b); });
   comparison.record();
   return schema;
 }

@@ -62,10 +62,22 @@ void refuse_marker(const Profile& site, const Tally& own, std::span<const Profil
   }
 }
 
+/// Hospitals differ a little, and so do sites that hold other classes of a hard problem. The more the labels look like
+/// two namings of one set of classes, the more the rows may differ before that is ruled out.
+double tolerated_difference(const Tally& a, const Tally& b) {
+  const auto are_numbers = [](const Tally& tally) {
+    return std::ranges::all_of(tally.counts, [](const auto& entry) { return plain_number(entry.first).has_value(); });
+  };
+  if (are_numbers(a) != are_numbers(b)) return 0.5;
+  const bool disjoint =
+      std::ranges::none_of(a.counts, [&](const auto& entry) { return b.counts.contains(entry.first); });
+  return disjoint && a.counts.size() == b.counts.size() ? 0.01 : 0.002;
+}
+
 /// Two sites whose rows look the same would not each keep whole classes to themselves.
 void refuse_other_class_names(std::size_t a, std::size_t b, std::span<const Profile> sites,
                               std::span<const Tally> tallies, const config::Data& options,
-                              const std::function<bool(std::size_t, std::size_t)>& alike) {
+                              const SiteDifference& difference) {
   if (tallies[a].counts.size() < 2 || tallies[b].counts.size() < 2) return;
   const auto ours = tallies[a].unknown_to(tallies[b]);
   const auto theirs = tallies[b].unknown_to(tallies[a]);
@@ -77,7 +89,7 @@ void refuse_other_class_names(std::size_t a, std::size_t b, std::span<const Prof
     return third.counts.contains(ours[0]) && third.counts.contains(theirs[0]);
   };
   if (log_chance > std::log(1e-2 / std::pow(double(sites.size() * tallies[a].counts.size()), 2)) ||
-      std::ranges::any_of(tallies, has_both) || !alike(a, b))
+      std::ranges::any_of(tallies, has_both) || difference(a, b) > tolerated_difference(tallies[a], tallies[b]))
     return;
   std::vector<std::string> pairs;
   for (const std::string& key : std::span(theirs).first(std::min<std::size_t>(theirs.size(), 10)))
@@ -93,8 +105,7 @@ void refuse_other_class_names(std::size_t a, std::size_t b, std::span<const Prof
 
 }  // namespace
 
-void compare_labels(std::span<const Profile> sites, const config::Data& options,
-                    const std::function<bool(std::size_t, std::size_t)>& alike) {
+void compare_labels(std::span<const Profile> sites, const config::Data& options, const SiteDifference& difference) {
   const std::vector<Tally> tallies(sites.begin(), sites.end());
   std::set<std::string> classes;
   for (const Tally& tally : tallies)
@@ -104,7 +115,7 @@ void compare_labels(std::span<const Profile> sites, const config::Data& options,
     if (is_open(site)) refuse_marker(sites[site], tallies[site], sites, tallies, classes.size(), options);
   for (std::size_t b = 1; b < sites.size(); ++b)
     for (std::size_t a = 0; a < b; ++a)
-      if (is_open(a) && is_open(b)) refuse_other_class_names(a, b, sites, tallies, options, alike);
+      if (is_open(a) && is_open(b)) refuse_other_class_names(a, b, sites, tallies, options, difference);
 }
 
 }  // namespace labelmesh::io

@@ -61,7 +61,8 @@ std::optional<Mismatch> find_mismatch(std::span<const Spread> own, std::span<con
   const Spread& there = usual[j];
   if (!here.varies() || !there.varies()) return std::nullopt;
   if (const auto ours = two_levels(here), theirs = two_levels(there); ours && theirs) {
-    if (ours == theirs || !Others(own, usual, j).mostly_agree()) return std::nullopt;
+    // Among very many columns, some look two-valued by chance.
+    if (ours == theirs || own.size() > 256 || !Others(own, usual, j).mostly_agree()) return std::nullopt;
     // A value that both use most likely means the same.
     const bool crossed = ours->first == theirs->second || ours->second == theirs->first;
     return Mismatch{Mismatch::Kind::coding,

@@ -82,9 +82,9 @@ BOOST_AUTO_TEST_CASE(the_cosine_metric_ignores_the_length_of_a_row) {
 
 BOOST_AUTO_TEST_CASE(a_missing_cell_becomes_its_conditional_mean_under_the_precision) {
   // The inverse of the covariance [[1, 0.8, 0], [0.8, 1, 0], [0, 0, 1]].
-  const Scaling scaling{.centre = Vector::Zero(3),
-                        .factor = Vector::Ones(3),
-                        .precision = Matrix{{1, -0.8F, 0}, {-0.8F, 1, 0}, {0, 0, 0.36F}} / 0.36F};
+  const math::Scaling scaling{.centre = Vector::Zero(3),
+                              .factor = Vector::Ones(3),
+                              .precision = Matrix{{1, -0.8F, 0}, {-0.8F, 1, 0}, {0, 0, 0.36F}} / 0.36F};
   Matrix rows{{2, NAN, NAN}, {NAN, NAN, 1}};
   scaling.apply(rows);
   BOOST_TEST((rows - Matrix{{2, 1.6F, 0}, {0, 0, 1}}).isZero(1e-5F));

@@ -68,7 +68,7 @@ BOOST_AUTO_TEST_CASE(a_trial_is_split_run_and_scored_on_its_hidden_rows) {
 BOOST_AUTO_TEST_CASE(a_run_on_bad_tables_names_the_cause_and_writes_no_labels) {
   for (const auto& [second, cause] : std::vector<std::pair<std::string, std::string>>{
            {"x,y,label\n1,2,\n1,3,\n2,tall,\n", R"(b.csv:4: column "y" holds numbers)"},
-           {"x,label\n1,\n1,\n2,\n2,\n4,\n", R"(site "b" has no column "y")"},
+           {"x,z,label\n1,1,\n1,2,\n2,1,\n2,2,\n4,1,\n", R"(site "a" has no column "z")"},
            {"x,label\n1,\n", R"(b.csv has no feature column "y")"},
            {"x,y,label\n1,2,-1\n1,3,-1\n2,2,-1\n2,3,-1\n1,1,-1\n", R"(unlabelled = ["-1"])"},
        }) {

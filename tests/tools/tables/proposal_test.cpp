@@ -74,8 +74,8 @@ BOOST_AUTO_TEST_CASE(a_labels_file_goes_with_its_array) {
 }
 
 BOOST_AUTO_TEST_CASE(what_would_stop_a_run_is_told_at_once) {
-  const Proposed proposed({{"a.csv", "x,z,label\n1,1,a\n2,1,\n"}, {"b.csv", "x\n1\n"}});
-  BOOST_TEST(contains(proposed.proposal.obstacle, R"(site "b" has no column "z")"));
+  const Proposed proposed({{"a.csv", "x,z,label\n1,1,a\n2,1,\n"}, {"b.csv", "x,y\n1,1\n"}});
+  BOOST_TEST(contains(proposed.proposal.obstacle, R"(site "a" has no column "y")"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -42,7 +42,7 @@ class BlendSearch {
       : outcome_(outcome), blended_(blended), label_shares_(labels.counts.cast<double>() / labels.counts.sum()) {
     const Index learners = blended ? std::ssize(math::Learners::blanks()) : 0;
     // On wide data the graph is most often the best by far, and on tables it seldom is.
-    const float of_graph = !blended ? 1 : outcome.agreement->wide ? 0.5F : 0.2F;
+    const float of_graph = !blended ? 1 : outcome.agreement->wide ? 0.5F : 0.25F;
     usual_ = Vector::Constant(1 + learners, (1 - of_graph) / float(std::max<Index>(1, learners)));
     usual_[0] = of_graph;
     blend.weights = usual_;
@@ -58,12 +58,13 @@ class BlendSearch {
   /// The last round only appraises.
   int rounds() const { return blended_ && !blend.is_regression() ? 4 : 3; }
 
-  void learn(const math::HeldOutTotals& totals, int round) {
+  void learn(const math::HeldOutTotals& totals) {
     math::refit_weights(totals, usual_, blend);
     if (blend.is_regression()) return;
     const bool estimated = blended_ && outcome_.class_shares.empty();
-    if (estimated && round == 0) return;
-    set_shares(estimated ? math::estimate_shares(totals, label_shares_, shares_) : shares_,
+    set_shares(estimated ? math::estimate_shares(totals, label_shares_,
+                                                 outcome_.labelling.decision.shares.cast<double>(), shares_)
+                         : shares_,
                math::fair_shares(totals, label_shares_));
   }
 
@@ -122,7 +123,7 @@ std::vector<SiteFigures> deliver(JobContext& job, const Outcome& outcome) {
   Briefing briefing(job, outcome, labels,
                     blended ? collect_examples(job, outcome) : std::vector<messages::SealedExamples>());
   BlendSearch search(outcome, labels, blended);
-  for (int round = 0; round + 1 < search.rounds(); ++round) search.learn(assess(job, briefing, search.blend), round);
+  for (int round = 0; round + 1 < search.rounds(); ++round) search.learn(assess(job, briefing, search.blend));
   summarise(job, outcome, assess(job, briefing, search.blend), search.blend, labels);
 
   std::vector<SiteFigures> sites;

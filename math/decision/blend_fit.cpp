@@ -4,7 +4,7 @@ namespace labelmesh::math {
 namespace {
 
 /// The prior's precision for the differences between the weights, and for their sum, relative to the usual sum.
-constexpr double precision_of_differences = 10;
+constexpr double precision_of_differences = 16;
 constexpr double precision_of_sum = 30;
 
 /// A learner with less than this share of the weights is dropped, which spares its predictions.
@@ -20,6 +20,18 @@ double usual_sum(const HeldOutTotals& totals, const Blend& blend) {
   const double commonest = totals.by_class.row(HeldOutTotals::given).maxCoeff();
   const double gained = totals.by_class.row(HeldOutTotals::right).sum() - commonest;
   return 0.9 + 0.5 * std::max(0.0, gained) / (totals[HeldOutTotals::rows] - commonest + 1);
+}
+
+/// The usual weights, shifted to the learners that are right more often, in steps of what chance could account for. A
+/// few labels show such a lead better than their likelihood does.
+VectorD usual_shares(const HeldOutTotals& totals, const Vector& usual, const Blend& blend) {
+  const Eigen::ArrayXd tried = totals.by_learner.row(HeldOutTotals::weight);
+  if (blend.is_regression() || (tried <= 0).any()) return usual.cast<double>();
+  const Eigen::ArrayXd errors = totals[HeldOutTotals::rows] *
+                                (1 - totals.by_learner.row(HeldOutTotals::merit).transpose().array() / tried).max(0);
+  const Eigen::ArrayXd shifted =
+      usual.cast<double>().array() * (0.6 * (errors.minCoeff() - errors) / std::sqrt(errors.minCoeff() + 2)).exp();
+  return shifted / shifted.sum();
 }
 
 /// How likely the open rows' mean probability of one class is, for each share that the class might have.
@@ -64,7 +76,8 @@ void refit_weights(const HeldOutTotals& totals, const Vector& usual, Blend& blen
   prior /= sum * sum;
   const MatrixD curvature = worth * totals.curvature + prior;
   const VectorD start = blend.weights.cast<double>();
-  const VectorD gradient = worth * totals.gradient - prior.lazyProduct(start - sum * usual.cast<double>());
+  const VectorD gradient =
+      worth * totals.gradient - prior.lazyProduct(start - sum * usual_shares(totals, usual, blend));
 
   VectorD weights = start;
   VectorD free = VectorD::Ones(learners);
@@ -90,8 +103,12 @@ VectorD fair_shares(const HeldOutTotals& totals, const VectorD& label_shares) {
   return counts / counts.sum();
 }
 
-VectorD estimate_shares(const HeldOutTotals& totals, const VectorD& label_shares, const VectorD& present) {
-  VectorD at_random = fair_shares(totals, label_shares);
+VectorD estimate_shares(const HeldOutTotals& totals, const VectorD& label_shares, const VectorD& graph_shares,
+                        const VectorD& present) {
+  // Labels that are drawn at random seldom come out even. Such counts say nothing, and the graph's shares stand in.
+  const auto counts = totals.by_class.row(HeldOutTotals::given);
+  const bool even = counts.maxCoeff() <= 1.1 * counts.minCoeff();
+  VectorD at_random = even ? graph_shares : fair_shares(totals, label_shares);
   const double labels = totals[HeldOutTotals::rows];
   if (labels == 0 || totals[HeldOutTotals::open_rows] == 0) return at_random;
   const Index classes = present.size();
@@ -108,10 +125,7 @@ VectorD estimate_shares(const HeldOutTotals& totals, const VectorD& label_shares
     // The shares sum to 1, so one of these comparisons repeats the others.
     log_evidence += double(classes - 1) / double(classes) * std::log(if_sought.sum() / (if_random.sum() + 1e-300));
   }
-  // Labels that are drawn at random seldom come out even.
-  const auto counts = totals.by_class.row(HeldOutTotals::given);
-  const double prior_odds = counts.maxCoeff() <= 1.1 * counts.minCoeff() ? 1 : 0.1;
-  const double chance = 1 / (1 + std::exp(-log_evidence) / prior_odds);
+  const double chance = 1 / (1 + std::exp(-log_evidence) / (even ? 0.3 : 0.1));
   return chance * sought / sought.sum() + (1 - chance) * at_random;
 }
 

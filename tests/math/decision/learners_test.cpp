@@ -16,7 +16,7 @@ Matrix times(const Matrix& a, const Matrix& b) { return a.lazyProduct(b); }
 /// Each row is a block of its own.
 LabelledSet examples_of(const Matrix& rows, const std::function<Index(Index row)>& class_of) {
   LabelledSet examples{rows, Matrix::Zero(rows.rows(), 2), Vector::Ones(rows.rows()),
-                    std::vector<std::uint8_t>(rows.rows()), row_range(0, rows.rows())};
+                       std::vector<std::uint8_t>(rows.rows()), row_range(0, rows.rows())};
   for (Index row = 0; row < rows.rows(); ++row) examples.targets(row, class_of(row)) = 1;
   return examples;
 }
@@ -158,7 +158,7 @@ BOOST_AUTO_TEST_CASE(class_shares_follow_the_unlabelled_rows_only_if_those_contr
     for (int round = 0; round < 2; ++round) {
       const Blend blend{Vector::Ones(1), shares.array().log().cast<float>(),
                         shares.cwiseQuotient(labels).cast<float>()};
-      shares = estimate_shares(total_up(held, open, blend, 2), labels, shares);
+      shares = estimate_shares(total_up(held, open, blend, 2), labels, labels, shares);
     }
     return shares[1];
   };

@@ -1,5 +1,6 @@
 #include <fmt/ranges.h>
 
+#include "io/files.hpp"
 #include "math/random.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/study.hpp"
@@ -211,6 +212,29 @@ BOOST_AUTO_TEST_CASE(the_model_of_a_run_predicts_as_well_as_the_run_and_knows_no
     BOOST_TEST(std::abs(sure - right) / 2000 < 0.05);
     BOOST_TEST(found["label"][0] == "sick");
     BOOST_TEST(std::abs(confidence[0] - 0.7) < 0.07);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_stored_model_of_version_1_answers_as_it_did_and_a_damaged_one_is_refused) {
+  const std::filesystem::path source = LABELMESH_SOURCE_DIR;
+  const auto sample = source / "tests/system/run/run-model-v1";
+  const auto predict = [&](const std::filesystem::path& model) {
+    return run_labelmesh({"predict", model, source / "config/examples/clinics/later/new.csv"});
+  };
+  Columns now = parse_columns(predict(sample / "run-model.json").output);
+  Columns then = parse_columns(io::read_file(sample / "predictions.csv"));
+  BOOST_TEST_REQUIRE((!then["label"].empty() && now["label"] == then["label"]));
+  for (std::size_t row = 0; row < then["label"].size(); ++row)
+    BOOST_TEST(std::abs(std::stod(now["confidence"][row]) - std::stod(then["confidence"][row])) < 0.01);
+
+  const Scratch folder;
+  const io::Json whole = io::Json::parse(io::read_file(sample / "run-model.json"));
+  for (std::size_t array = 0; array < whole["arrays"].size(); ++array) {
+    io::Json cut = whole;
+    cut["arrays"][array] = "AAAAAAAAAAA=";
+    const Finished finished = predict(folder.write("model.json", cut.dump()));
+    // An array may have had two numbers.
+    BOOST_TEST((finished.status == 2 || whole["arrays"][array].get<std::string>().size() == 12), array);
   }
 }
 

@@ -5,7 +5,8 @@
 namespace labelmesh::math {
 
 Vector column_weights(const Matrix& rows, std::span<const RowId> classes) {
-  constexpr Index fewest_labels = 20;
+  // Below this, the weights' own noise costs more than they gain.
+  constexpr Index fewest_labels = 60;
   if (rows.rows() < fewest_labels) return Vector::Ones(rows.cols());
   const Matrix centred = rows.rowwise() - rows.colwise().mean();
   Matrix sums = Matrix::Zero(std::ranges::max(classes) + 1, rows.cols());

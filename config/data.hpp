@@ -62,6 +62,7 @@ struct Data {
   std::vector<std::string> real_values;    ///< numbers that never do
   std::vector<TimeColumn> time_columns;    ///< the dates and times that are to be features
   Mapping mapping;                         ///< of the site that reads with these settings
+  bool as_typed = false;                   ///< no key sets it: distances are read with nothing mended or taken off
 
   std::string id_name() const { return id_column.empty() ? "id" : id_column; }
 };

@@ -90,7 +90,7 @@ void Array::read(Index first, MatrixSpan out) const {
 
 std::vector<std::string> Array::mend(const config::Data& options) {
   // A byte cannot stand far apart.
-  if (layout_.bytes == 1 && options.missing_codes.empty()) return {};
+  if (options.as_typed || (layout_.bytes == 1 && options.missing_codes.empty())) return {};
   std::vector<double> origins(columns());
   std::vector<double> head(std::min<Index>(rows_, 64));
   with_cell_type(layout_, [&]<class T>(T) {

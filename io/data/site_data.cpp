@@ -28,7 +28,9 @@ struct SiteData::Content {
 
 namespace {
 
-config::Data with_mapping(config::Data options, const config::Client& client) {
+config::Data options_of(const config::Client& client, const config::Cluster& cluster) {
+  config::Data options = cluster.data;
+  options.as_typed = !cluster.completion.references.empty();
   options.mapping = client.mapping;
   return options;
 }
@@ -53,7 +55,7 @@ class Shifted final : public math::Features {
 }  // namespace
 
 SiteData::SiteData(const config::Client& client, const config::Cluster& cluster)
-    : SiteData(client.data, client.labels, with_mapping(cluster.data, client), cluster.job.task) {
+    : SiteData(client.data, client.labels, options_of(client, cluster), cluster.job.task) {
   content_->site = client.name;
   const auto& table = content_->table;
   if (table && !table->id_column() && !cluster.data.id_column.empty())

@@ -35,7 +35,7 @@ Table::Table(const InputFile& file, const config::Data& options)
   read_rows();
   if (rows() == 0) throw InputError("{} has column names but no rows; export the table again", file_name());
   if (settle_marks(options.decimal_mark)) read_rows();
-  has_origins_ = settle_origins();
+  has_origins_ = !options.as_typed && settle_origins();
   if (has_origins_) read_rows();
   refuse_units();
   refuse_totals();

@@ -163,7 +163,8 @@ bool end_with_a_separator(std::span<const SampleRow> rows, const std::string& fi
   if (std::ranges::any_of(rows, [](const SampleRow& row) { return !row.cells.back().raw.empty(); })) return false;
   const auto is_whole = [](const SampleRow& row) { return std::fmod(plain_number(row.at(0)).value_or(0), 1) == 0; };
   return rows.size() < 10 || names_rows(first_name) || !std::ranges::all_of(rows, is_whole) ||
-         plain_number(rows.back().at(0)).value_or(0) - plain_number(rows.front().at(0)).value_or(0) + 1 != double(rows.size());
+         plain_number(rows.back().at(0)).value_or(0) - plain_number(rows.front().at(0)).value_or(0) + 1 !=
+             double(rows.size());
 }
 
 }  // namespace
@@ -212,8 +213,7 @@ TableLayout find_layout(const InputFile& file, std::string_view label_column) {
     data = data.subspan(more);
   }
   if (is_header && !data.empty() && first.cells.size() + 1 == sample.width &&
-      start_with_row_names(data, first.cells.size()) &&
-      !end_with_a_separator(data, layout.names[0]))
+      start_with_row_names(data, first.cells.size()) && !end_with_a_separator(data, layout.names[0]))
     layout.names.insert(layout.names.begin(), "");
   return layout;
 }

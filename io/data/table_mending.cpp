@@ -138,7 +138,7 @@ void Table::derive_times(const config::TimeColumn& wanted) {
 
 void Table::mend() {
   for (const config::Recoding& recoding : options_->mapping.values) recode(recoding);
-  mend_strays();
+  if (!options_->as_typed) mend_strays();
   for (const config::Unit& unit : options_->mapping.units) convert(unit);
   for (const config::TimeColumn& wanted : options_->time_columns) derive_times(wanted);
 }

@@ -85,7 +85,8 @@ SquareDistances read_square_distances(const std::filesystem::path& file, const c
   if (Array::recognises(input))
     square = square_in_array(Array(input));
   else
-    square = square_in_table(Table(input, {.decimal_mark = options.decimal_mark, .encoding = options.encoding}));
+    square = square_in_table(
+        Table(input, {.decimal_mark = options.decimal_mark, .encoding = options.encoding, .as_typed = true}));
   square.file = file.string();
   if (square.distances.rows() != square.distances.cols())
     throw InputError("{} has {} rows and {} columns of distances; it needs a row and a column for each item",

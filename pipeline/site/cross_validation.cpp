@@ -14,7 +14,7 @@ namespace {
 
 /// The site's own examples, and then the others'. Their blocks are not yet set.
 math::LabelledSet gather_examples(const OwnLabels& own, std::span<const LabelledMeans> others,
-                               const LabelTargets& targets) {
+                                  const LabelTargets& targets) {
   Index count = own.inputs.rows();
   for (const LabelledMeans& site : others) count += site.rows.rows();
   math::LabelledSet all{Matrix(count, own.inputs.cols()), Matrix::Zero(count, targets.outputs()), Vector::Ones(count)};

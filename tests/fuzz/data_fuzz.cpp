@@ -24,7 +24,7 @@ void read_as_data(const InputFile& file, config::Task task) {
   const Table table(file, {});
   table.row_text(table.rows() - 1, table.label_column());
   const Survey survey{"site", table.rows(), table.columns(), true, survey_columns(table, {})};
-  read_all(TableFeatures(table, agree_on_columns({&survey, 1}, {})));
+  read_all(TableFeatures(table, agree_on_columns({&survey, 1}, {}), "site"));
   const SiteLabels labels = labels_in_table(table, {}, task);
   agree_on_classes({&labels, 1});
 }

@@ -42,6 +42,19 @@ BOOST_AUTO_TEST_CASE(a_block_reads_the_same_however_it_was_saved) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(distances_that_look_like_codes_or_offsets_stay_as_they_are) {
+  const DistanceFiles files;
+  std::string rows = "label,p,q,r\nx,999,5000000,1\n";
+  for (int row = 1; row < 30; ++row) rows += fmt::format(",{},{},1\n", 1 + row % 5, 5'000'000 + row % 3);
+  files.folder.write("site.csv", rows);
+  const auto cluster = config::parse_cluster(
+      "[privacy]\nmin_group = 1\n[completion]\nreferences = 'references.csv'\n[[client]]\nname = 'a'\ndata = "
+      "'site.csv'",
+      files.folder / "cluster.toml");
+  const io::SiteDistances distances(io::SiteData(cluster.clients[0], cluster), cluster.clients[0], cluster);
+  BOOST_TEST((distances.to_references.row(0) == Eigen::RowVector3f(999, 5'000'000, 1)));
+}
+
 BOOST_AUTO_TEST_CASE(ids_that_are_numbers_order_the_block_too) {
   const DistanceFiles files;
   files.folder.write("site.csv", "id,label,p,q,r\n71,x,1,2,3\n72,,4,5,6\n73,y,7,8,9\n");

@@ -62,9 +62,7 @@ class BlendSearch {
     math::refit_weights(totals, usual_, blend);
     if (blend.is_regression()) return;
     const bool estimated = blended_ && outcome_.class_shares.empty();
-    set_shares(estimated ? math::estimate_shares(totals, label_shares_,
-                                                 outcome_.labelling.decision.shares.cast<double>(), shares_)
-                         : shares_,
+    set_shares(estimated ? math::estimate_shares(totals, label_shares_, shares_) : shares_,
                math::fair_shares(totals, label_shares_));
   }
 

@@ -97,10 +97,11 @@ class ColumnFollower {
   }
 
   /// Of the cells whose mean is not `usual`: how many there are, and how many have other values behind them now.
-  std::pair<Index, Index> count_changes(const Comparison& old, Index stored, Index j, double usual) const {
+  std::pair<Index, Index> count_changes(const Comparison& old, Index stored, Index j, double usual,
+                                        double steps = 0.25) const {
     std::pair<Index, Index> counts;
     for (std::size_t i = 0; i < old.cells.size(); ++i)
-      if (std::abs(old.cells[i].mean - usual) > std::abs(old.cells[i].grid->step) / 4) {
+      if (std::abs(old.cells[i].mean - usual) > steps * std::abs(old.cells[i].grid->step)) {
         ++counts.first;
         counts.second += has_changed(old.groups[i], stored, j);
       }
@@ -111,7 +112,7 @@ class ColumnFollower {
   /// changes all but those of the value that stays.
   std::optional<math::Rescaling> rescaling_of(const Comparison& old, Index stored, Index j) const {
     const auto changes_all_but = [&](double unmoved) {
-      const auto [telling, changed] = count_changes(old, stored, j, unmoved);
+      const auto [telling, changed] = count_changes(old, stored, j, unmoved, unmoved == 0 ? 0.25 : 1);
       return changed > 0 && 5 * changed >= 4 * telling;
     };
     if (changes_all_but(0)) return math::find_rescaling(old.cells);

@@ -103,12 +103,8 @@ VectorD fair_shares(const HeldOutTotals& totals, const VectorD& label_shares) {
   return counts / counts.sum();
 }
 
-VectorD estimate_shares(const HeldOutTotals& totals, const VectorD& label_shares, const VectorD& graph_shares,
-                        const VectorD& present) {
-  // Labels that are drawn at random seldom come out even. Such counts say nothing, and the graph's shares stand in.
-  const auto counts = totals.by_class.row(HeldOutTotals::given);
-  const bool even = counts.maxCoeff() <= 1.1 * counts.minCoeff();
-  VectorD at_random = even ? graph_shares : fair_shares(totals, label_shares);
+VectorD estimate_shares(const HeldOutTotals& totals, const VectorD& label_shares, const VectorD& present) {
+  VectorD at_random = fair_shares(totals, label_shares);
   const double labels = totals[HeldOutTotals::rows];
   if (labels == 0 || totals[HeldOutTotals::open_rows] == 0) return at_random;
   const Index classes = present.size();
@@ -125,7 +121,10 @@ VectorD estimate_shares(const HeldOutTotals& totals, const VectorD& label_shares
     // The shares sum to 1, so one of these comparisons repeats the others.
     log_evidence += double(classes - 1) / double(classes) * std::log(if_sought.sum() / (if_random.sum() + 1e-300));
   }
-  const double chance = 1 / (1 + std::exp(-log_evidence) / (even ? 0.3 : 0.1));
+  // Labels that are drawn at random seldom come out even.
+  const auto counts = totals.by_class.row(HeldOutTotals::given);
+  const bool even = counts.maxCoeff() <= 1.1 * counts.minCoeff();
+  const double chance = 1 / (1 + std::exp(-log_evidence) / (even ? 1 : 0.1));
   return chance * sought / sought.sum() + (1 - chance) * at_random;
 }
 

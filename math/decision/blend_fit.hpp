@@ -18,7 +18,6 @@ VectorD fair_shares(const HeldOutTotals& totals, const VectorD& label_shares);
 /// true shares (black-box shift estimation). Either the labels were drawn at random, and their own shares hold; or the
 /// classes were sought out, and only that equation tells. The two answers are averaged by their evidence.
 /// `present` are the shares that the blend assumed.
-VectorD estimate_shares(const HeldOutTotals& totals, const VectorD& label_shares, const VectorD& graph_shares,
-                        const VectorD& present);
+VectorD estimate_shares(const HeldOutTotals& totals, const VectorD& label_shares, const VectorD& present);
 
 }  // namespace labelmesh::math

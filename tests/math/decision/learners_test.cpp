@@ -158,7 +158,7 @@ BOOST_AUTO_TEST_CASE(class_shares_follow_the_unlabelled_rows_only_if_those_contr
     for (int round = 0; round < 2; ++round) {
       const Blend blend{Vector::Ones(1), shares.array().log().cast<float>(),
                         shares.cwiseQuotient(labels).cast<float>()};
-      shares = estimate_shares(total_up(held, open, blend, 2), labels, labels, shares);
+      shares = estimate_shares(total_up(held, open, blend, 2), labels, shares);
     }
     return shares[1];
   };

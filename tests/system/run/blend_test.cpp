@@ -233,8 +233,10 @@ BOOST_AUTO_TEST_CASE(a_stored_model_of_version_1_answers_as_it_did_and_a_damaged
     io::Json cut = whole;
     cut["arrays"][array] = "AAAAAAAAAAA=";
     const Finished finished = predict(folder.write("model.json", cut.dump()));
-    // An array may have had two numbers.
-    BOOST_TEST((finished.status == 2 || whole["arrays"][array].get<std::string>().size() == 12), array);
+    // Two zeros are sound as the trees' roots, and wherever two numbers stood.
+    const bool sound =
+        array == whole["learners"][1]["roots"]["array"] || whole["arrays"][array].get<std::string>().size() == 12;
+    BOOST_TEST((finished.status == 2 || (sound && finished.status == 0)), array << finished.errors);
   }
 }
 

@@ -91,15 +91,20 @@ void refuse_other_class_names(std::size_t a, std::size_t b, std::span<const Prof
   if (log_chance > std::log(1e-2 / std::pow(double(sites.size() * tallies[a].counts.size()), 2)) ||
       std::ranges::any_of(tallies, has_both) || difference(a, b) > tolerated_difference(tallies[a], tallies[b]))
     return;
+  const auto listed = [](std::vector<std::string> keys) {
+    keys.resize(std::min<std::size_t>(keys.size(), 10));
+    std::ranges::transform(keys, keys.begin(), quote);
+    return fmt::to_string(fmt::join(keys, ", "));
+  };
   std::vector<std::string> pairs;
   for (const std::string& key : std::span(theirs).first(std::min<std::size_t>(theirs.size(), 10)))
     pairs.push_back(config::toml_string(key) + " = ...");
   throw InputError(
-      "sites {} and {} have rows that look alike, but classes that do not meet, such as {} and {}. If those are other "
+      "sites {} and {} have rows that look alike, but classes that do not meet: {} against {}. If those are other "
       "names for the same, complete this line, and add it to the [[client]] table of {}:\n  classes = {{ "
       "{} "
       "}}\nIf they are other classes, add\n  accept = [{}]",
-      quote(sites[a].site), quote(sites[b].site), quote(ours[0]), quote(theirs[0]), quote(sites[b].site),
+      quote(sites[a].site), quote(sites[b].site), listed(ours), listed(theirs), quote(sites[b].site),
       fmt::join(pairs, ", "), config::toml_string(options.label_column));
 }
 

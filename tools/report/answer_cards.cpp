@@ -53,8 +53,7 @@ std::string learner_card(const io::Json& summary) {
                      html::bar({{weight, "var(--accent)", html::percent(weight)}}, 1)});
   }
   table.push_back({"<b>the answers</b>", "<b>" + figure(estimate, merit) + "</b>", "", ""});
-  table.push_back(
-      {is_accuracy ? "always the commonest class" : "always the mean", figure(estimate, "baseline"), "", ""});
+  table.push_back({is_accuracy ? "the commonest class" : "the mean", figure(estimate, "baseline"), "", ""});
   return html::card("Learners", html::table(table),
                     summary["learners"].size() > 1
                         ? "What each would get alone on the held-out labels, and its weight in the answers."

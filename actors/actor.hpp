@@ -19,6 +19,13 @@ void tell(const Handle& to, T message) {
   if (to) caf::anon_send(to, messages::Local<T>{std::make_shared<T>(std::move(message))});
 }
 
+/// An actor of another node keeps its address when it dials again, but CAF stands a new proxy in for it. Only that
+/// tells the end of its old connection, which may be reported late, from the end of its new one.
+template <class Handle>
+const void* proxy_of(const Handle& actor) {
+  return caf::actor_cast<caf::actor_control_block*>(actor);
+}
+
 /// What all our actors share. It carries wire structs of any size as parts in an acknowledged window, and it replaces
 /// CAF's default handlers, which would end an actor for a message that it did not expect.
 template <class Interface>
@@ -27,10 +34,15 @@ class Actor : public Interface::base {
   Actor(caf::actor_config& settings, Network& network, std::string name)
       : Interface::base(settings), network_(network), name_(std::move(name)) {
     network.expose(this->id());
-    this->set_default_handler(caf::drop);
-    this->set_error_handler([](caf::error&) {});
+    this->set_default_handler([this](caf::scheduled_actor* self, caf::message_view& message) {
+      spdlog::warn("the {} has dropped a message that it does not take; check that all hosts run the same labelmesh",
+                   name_);
+      return caf::drop(self, message);
+    });
+    this->set_error_handler(
+        [this](caf::error& error) { spdlog::warn("the {} was sent an error: {}", name_, caf::to_string(error)); });
     this->set_down_handler([this](caf::down_msg& down) {
-      channels_.erase(down.source);
+      channels_.erase(proxy_of(down.source));
       lost(down.source);
     });
     this->set_exception_handler([this](std::exception_ptr& thrown) -> caf::error {
@@ -90,7 +102,7 @@ class Actor : public Interface::base {
   typename Interface::behavior_type behave(Handlers... handlers) {
     const auto on_ack = [this](const messages::Ack& ack) {
       const auto from = sender<caf::actor_addr>();
-      const auto found = channels_.find(from);
+      const auto found = channels_.find(proxy_of(from));
       if (found == channels_.end()) return;
       found->second.window.confirm(ack.bytes);
       confirmed(from);
@@ -127,13 +139,14 @@ class Actor : public Interface::base {
 
  private:
   struct Channel {
+    caf::actor_addr other;  ///< keeps its proxy's place in memory from being used again
     SendWindow window;
     Assembly assembly;
     Receipts receipts;
   };
 
   Channel& channel(const caf::actor& other) {
-    const auto [found, added] = channels_.try_emplace(other.address());
+    const auto [found, added] = channels_.try_emplace(proxy_of(other), Channel{other.address()});
     if (added) this->monitor(other);
     return found->second;
   }
@@ -158,7 +171,7 @@ class Actor : public Interface::base {
 
   Network& network_;
   std::string name_;
-  std::map<caf::actor_addr, Channel> channels_;
+  std::map<const void*, Channel> channels_;
 };
 
 }  // namespace labelmesh::actors

@@ -98,7 +98,7 @@ class Client final : public Actor<messages::ClientActor> {
   }
 
   void lost(const caf::actor_addr& actor) override {
-    if (server_ != actor) return;
+    if (proxy_of(server_) != proxy_of(actor)) return;
     spdlog::info("lost the server; dialling again");
     network().disconnect(actor);
     server_ = nullptr;

@@ -60,7 +60,8 @@ class Decoder final : public Actor<messages::DecoderActor> {
         current_.emplace(Current{std::move(current_->request), std::move(current_->iterate), current_->began});
     }
     for (std::size_t holder = 0; holder < holders_.size(); ++holder)
-      if (holders_[holder].client != assignment.ready[holder]) holders_[holder] = {assignment.ready[holder]};
+      if (proxy_of(holders_[holder].client) != proxy_of(assignment.ready[holder]))
+        holders_[holder] = {assignment.ready[holder]};
     send_iterates();
   }
 

@@ -124,7 +124,7 @@ class Encoder final : public Actor<messages::EncoderActor> {
   /// Starts the share on its way if its holder is a client that has not had it.
   void open_stream(std::size_t holder) {
     const auto found = std::ranges::find(present_, encoding_->holders[holder], &messages::Colleagues::One::name);
-    if (found == present_.end() || found->actor == streams_[holder].client) return;
+    if (found == present_.end() || proxy_of(found->actor) == proxy_of(streams_[holder].client)) return;
     streams_[holder] = {found->actor};
     const math::ShareMaker& share = encoding_->shares[holder];
     const Index rows = encoding_->layout.share_rows(int(holder));
@@ -141,11 +141,10 @@ class Encoder final : public Actor<messages::EncoderActor> {
       post(stream.client, messages::SharePiece{encoding_->epoch, pieces[stream.pieces_sent++]()});
   }
 
-  /// A client that has only reconnected keeps its handle, but may have missed pieces.
   void lost(const caf::actor_addr& client) override {
-    std::erase_if(present_, [&](const auto& colleague) { return colleague.actor == client; });
+    std::erase_if(present_, [&](const auto& colleague) { return proxy_of(colleague.actor) == proxy_of(client); });
     for (Stream& stream : streams_)
-      if (stream.client == client) stream = {};
+      if (proxy_of(stream.client) == proxy_of(client)) stream = {};
   }
 
   void assign() {

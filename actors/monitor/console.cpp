@@ -87,7 +87,7 @@ class Console final : public Actor<messages::ConsoleActor> {
   }
 
   void lost(const caf::actor_addr& actor) override {
-    if (monitor_ != actor) return;
+    if (proxy_of(monitor_) != proxy_of(actor)) return;
     network().disconnect(actor);
     monitor_ = nullptr;
     shared_.change([this] {

@@ -59,6 +59,9 @@ class Host : public Actor<Interface> {
     if (closing_ && now() > *closing_) shared_.node.finish(shared_.exit_status);
     if (watch_.tick(now()) && !closing_) {
       for (Seat& seat : roster_) {
+        // CAF may end a new proxy along with its forerunner. The client cannot tell, so it is made to dial again.
+        if (!seat.actor && seat.lost_as && now() - seat.since > Seconds(1))
+          this->network().disconnect(std::exchange(seat.lost_as, nullptr));
         // Without a connection, its down message is on the way.
         if (!seat.actor || !this->network().peer(seat.actor.address())) continue;
         if (watch_.too_long(this->network().silence(seat.actor.address())) != seat.ready()) continue;
@@ -152,8 +155,9 @@ class Host : public Actor<Interface> {
  private:
   void lost(const caf::actor_addr& actor) override {
     for (Seat& seat : roster_)
-      if (seat.actor == actor) {
+      if (proxy_of(seat.actor) == proxy_of(actor)) {
         seat.actor = nullptr;
+        seat.lost_as = actor;
         seat.become(Member::Presence::down);
         if (!closing_) announce(seat);
       }

@@ -38,6 +38,7 @@ class Roster {
  public:
   struct Seat : Member {
     messages::ClientActor actor;
+    caf::actor_addr lost_as;      ///< its last actor, while it is down
     bool restart_wanted = false;  ///< since it last joined
   };
 

@@ -114,7 +114,7 @@ class PeerActor final : public Actor<messages::PeerActor> {
 
   std::optional<int> number_of(const caf::actor_addr& actor) const {
     for (const auto& [other, handle] : others_)
-      if (handle == actor) return other;
+      if (proxy_of(handle) == proxy_of(actor)) return other;
     return std::nullopt;
   }
 

@@ -24,6 +24,9 @@ enum HeaderField { operation_at = 0, flags_at = 3, size_at = 4, data_at = 8, sou
 /// Each sending actor costs us a proxy for as long as it lives.
 constexpr std::size_t max_senders = 4096;
 
+/// A caf::error that stands for none: a code and a category of 0, and an empty message.
+constexpr std::string_view no_reason("\0\0\0\0\0\0\0\0\0\0\0\3@<>", 15);
+
 void require_frame(bool fine, const char* otherwise) {
   if (!fine) throw FrameGuard::Violation(otherwise);
 }
@@ -54,9 +57,9 @@ bool FrameGuard::admit(std::vector<char>& header, std::vector<char>& payload) {
       return true;
     case Operation::down_message:
       check_route(view_of(payload));
-      // The reason can nest messages without end, and we do not use it. A zero byte stands for none.
+      // The reason can nest messages without end, and we do not use it.
       payload.resize(2 * sizeof(NodeId));
-      payload.push_back(0);
+      payload.insert(payload.end(), no_reason.begin(), no_reason.end());
       boost::endian::store_big_u32(reinterpret_cast<std::uint8_t*>(&header[size_at]), payload.size());
       return true;
     case Operation::heartbeat:

@@ -95,7 +95,7 @@ BOOST_AUTO_TEST_CASE(the_reason_of_a_down_message_is_cut_off) {
   guarded.feed(greeting_frame('c'));
   BOOST_TEST(guarded.feed(frame_header(Operation::down_message, 1064) + node_id_text('c') + node_id_text('s') +
                           std::string(1000, 'x')) == "passed");
-  BOOST_TEST(guarded.payload.size() == 65U);
+  BOOST_TEST(guarded.payload.size() == 79U);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -179,6 +179,7 @@ BOOST_AUTO_TEST_CASE(the_encoder_the_decoder_or_the_server_actor_may_crash_in_mi
     BOOST_TEST(cluster.events("round").back()["time"] > restart->at("time"), actor);
     BOOST_TEST(cluster.summary()["restarts"] == 1, actor);
     BOOST_TEST(cluster.summary().contains("resumed") == (actor == "server"), actor);
+    if (actor != "server") BOOST_TEST(count("node", "state", "down") == 0, actor << " took the connections with it");
   }
 }
 

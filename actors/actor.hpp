@@ -26,6 +26,9 @@ const void* proxy_of(const Handle& actor) {
   return caf::actor_cast<caf::actor_control_block*>(actor);
 }
 
+/// No greeting, command or receipt is larger.
+inline constexpr std::uint64_t small_message = 64 << 10;
+
 /// What all our actors share. It carries wire structs of any size as parts in an acknowledged window, and it replaces
 /// CAF's default handlers, which would end an actor for a message that it did not expect.
 template <class Interface>
@@ -66,14 +69,24 @@ class Actor : public Interface::base {
   /// Called when that actor has confirmed parts, so that there is room for more.
   virtual void confirmed(const caf::actor_addr&) {}
 
+  /// Called when anything has come from that actor, be it only a part of a message.
+  virtual void heard_from(const caf::actor_addr&) {}
+
+  /// The bytes of the largest message that this actor takes from that one.
+  virtual std::uint64_t largest_message(const caf::actor_addr&) { return UINT64_MAX; }
+
+  /// Called before a message leaves. If it throws, the message does not.
+  virtual void sending(const caf::actor_addr&, std::string_view /*content*/, const io::Bytes&) {}
+
   /// Sends a wire struct. Messages to one actor keep their order.
   template <class Handle, class T>
   void post(const Handle& to, const T& message) {
-    post_packed<T>(to, std::make_shared<const io::Bytes>(io::pack(message)));
+    post_packed<T>(to, std::make_shared<const io::Bytes>(io::pack(message)), content_of(message));
   }
 
   template <class T, class Handle>
-  void post_packed(const Handle& to, std::shared_ptr<const io::Bytes> bytes) {
+  void post_packed(const Handle& to, std::shared_ptr<const io::Bytes> bytes, std::string_view content = T::wire.name) {
+    sending(to.address(), content, *bytes);
     channel(caf::actor_cast<caf::actor>(to)).window.send(std::move(bytes), [this, to](messages::Slice slice) {
       this->send(to, messages::Part<T>{std::move(slice)});
     });
@@ -105,6 +118,7 @@ class Actor : public Interface::base {
       const auto found = channels_.find(proxy_of(from));
       if (found == channels_.end()) return;
       found->second.window.confirm(ack.bytes);
+      heard_from(from);
       confirmed(from);
     };
     return {on_ack, handlers...};
@@ -157,11 +171,14 @@ class Actor : public Interface::base {
     if (!from) return std::nullopt;
     if (const auto ack = channel(from).receipts.add(slice, T::wire.confirmed_at_once))
       this->send(caf::actor_cast<messages::Interface<>>(from), *ack);
+    heard_from(from.address());
     try {
+      if (slice.total > largest_message(from.address())) throw io::Malformed();
       if (const auto bytes = channel(from).assembly.add(slice)) return io::unpack<T>(*bytes);
     } catch (const io::Malformed&) {
       spdlog::warn(
-          "closed a connection that carried a malformed {}, or one of over half of this host's memory; check that both "
+          "closed a connection that carried a malformed {}, or one larger than the job or this host allows; check that "
+          "both "
           "ends run the same labelmesh",
           T::wire.name);
       network_.disconnect(from.address());

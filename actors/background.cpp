@@ -28,6 +28,13 @@ bool Background::sleep(Seconds time) {
   return !changed_.wait_for(lock, time, [this] { return stopping_; });
 }
 
+Seconds Background::busy_time() {
+  clockid_t clock = 0;
+  timespec used{};
+  if (pthread_getcpuclockid(thread_.native_handle(), &clock) == 0) clock_gettime(clock, &used);
+  return Seconds(double(used.tv_sec) + 1e-9 * double(used.tv_nsec));
+}
+
 void Background::stop() {
   {
     const std::scoped_lock lock(mutex_);

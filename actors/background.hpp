@@ -21,6 +21,9 @@ class Background {
   /// For a task: sleeps, and returns false if it was cut short by `stop`.
   bool sleep(Seconds time);
 
+  /// The processor time that the thread has had. It stands still while a task is blocked.
+  Seconds busy_time();
+
   /// Drops the waiting tasks, and waits for the running one.
   void stop();
 

@@ -1,38 +1,42 @@
 #include "actors/client.hpp"
 
-#include "actors/actor.hpp"
 #include "actors/client/faults.hpp"
 #include "actors/client/multiplier.hpp"
+#include "actors/site_actor.hpp"
 #include "actors/watch.hpp"
+#include "io/stewardship/update_signal.hpp"
 #include "math/parallel.hpp"
-#include "pipeline/private_log.hpp"
 #include "pipeline/site/searcher.hpp"
-#include "pipeline/site/site.hpp"
+#include "pipeline/site/site_session.hpp"
 
 namespace labelmesh::actors {
 namespace {
 
 using FindServer = std::function<messages::ServerActor()>;
 
-class Client final : public Actor<messages::ClientActor> {
+class Client final : public SiteActor<messages::ClientActor> {
  public:
   Client(caf::actor_config& settings, Node* node, Network* network, config::Client entry, std::int64_t restarts,
          FindServer find)
-      : Actor(settings, *network, "client"),
-        node_(*node),
+      : SiteActor(settings, *node, *network, entry, "client"),
         entry_(std::move(entry)),
         restarts_(restarts),
         find_server_(std::move(find)),
         threads_(node_.threads_for(entry_)),
         faults_(node_.cluster, entry_),
         watch_(node_.cluster.supervision.heartbeat_timeout),
+        update_signal_(node_.cluster.job.output / entry_.name),
         multiplier_(entry_, threads_, [this](auto error) { then([error] { std::rethrow_exception(error); }); }) {}
 
   behavior_type make_behavior() override {
-    if (entry_.is_site()) requests_.run([this] { load_site(); });
+    if (entry_.is_site()) {
+      site_.emplace(node_.cluster, entry_.name, node_.kit, node_.launch.by_hand(), *audit_);
+      requests_.run([this] { unusable_ = !site_->prepare(); });
+    }
     dialler_.run([this] { dial(); });
     on_tick({});
     return behave(remote(&Client::on_request), remote(&Client::on_order), remote(&Client::on_dismissal),
+                  remote(&Client::on_welcome), remote(&Client::on_terms), remote(&Client::on_outcome),
                   remote(&Client::on_share), remote(&Client::on_piece), remote(&Client::on_iterate),
                   here(&Client::on_connected), continuations(), here(&Client::on_tick));
   }
@@ -50,23 +54,12 @@ class Client final : public Actor<messages::ClientActor> {
   /// For the threads: packs the message there, and sends it from the actor.
   template <class Handle, class T>
   void then_post(const Handle& to, const T& message, std::function<Seconds()> delay = nullptr) {
-    const auto send = [this, to, bytes = std::make_shared<const io::Bytes>(io::pack(message))] {
-      post_packed<T>(to, bytes);
-    };
+    const auto send = [this, to, bytes = std::make_shared<const io::Bytes>(io::pack(message)),
+                       content = content_of(message)] { post_packed<T>(to, bytes, content); };
     then([this, send, delay = std::move(delay)] {
       const Seconds wait = delay ? delay() : Seconds(0);
       wait > Seconds(0) ? remind(wait, messages::Continuation{send}) : send();
     });
-  }
-
-  void load_site() {
-    try {
-      site_.emplace(node_.cluster, entry_, io::SiteKey::of(entry_, node_.kit));
-    } catch (const std::exception& error) {
-      pipeline::log_privately(true, error.what());
-      node_.finish(dynamic_cast<const InputError*>(&error) ? 2 : 1);
-      requests_.sleep(std::chrono::hours(1));
-    }
   }
 
   void dial() {
@@ -79,6 +72,8 @@ class Client final : public Actor<messages::ClientActor> {
         spdlog::error("cannot join the server: {}", error.what());
         return node_.finish(2);
       } catch (const std::exception& error) {
+        // With no server to tell, the log has said all there is.
+        if (unusable_ && node_.launch.by_hand() && !node_.launch.waits) return node_.finish(2);
         const std::string problem =
             fmt::format("cannot reach the server at {} for {:.0f} s: {}", to_string(node_.cluster.server.address),
                         seconds_since(start), error.what());
@@ -94,34 +89,77 @@ class Client final : public Actor<messages::ClientActor> {
 
   void on_connected(messages::Connected connected) {
     server_ = std::move(connected.server);
+    told_waiting_ = false;
     post(server_, node_.hello(restarts_, threads_));
   }
+
+  void on_welcome(const messages::Welcome& welcome) {
+    network().hear_revocations(welcome.revoked, sender<caf::actor_addr>());
+    standing_ = site_ && welcome.standing;
+    update_signal_.listen(standing_);
+  }
+
+  void on_terms(messages::JobTerms terms) {
+    if (!site_) return;
+    job_ = terms.job;
+    requests_.run([this, terms = std::move(terms)] {
+      math::with_threads(site_threads(), [&] {
+        site_->begin(terms, [&] {
+          awaits_approval_ = true;
+          return job_ == terms.job && requests_.sleep(Seconds(0.1));
+        });
+      });
+      awaits_approval_ = false;
+    });
+  }
+
+  void on_outcome(const messages::JobOutcome& outcome) {
+    job_ = 0;
+    if (audit_) audit_->end_job(outcome.status);
+    // The folder may have been cleared meanwhile.
+    update_signal_.listen(standing_);
+  }
+
+  /// Sites differ in size, so a large one may use cores that its neighbours have left.
+  int site_threads() const { return entry_.threads ? threads_ : 2 * threads_; }
 
   void lost(const caf::actor_addr& actor) override {
     if (proxy_of(server_) != proxy_of(actor)) return;
     spdlog::info("lost the server; dialling again");
     network().disconnect(actor);
     server_ = nullptr;
+    update_signal_.listen(standing_ = false);
     dialler_.run([this] { dial(); });
   }
 
   void on_tick(messages::Tick) {
     if (watch_.tick(now()) && server_ && watch_.too_long(network().silence(server_.address())))
       network().disconnect(server_.address());
+    tell_state(server_, has_progress_to_show());
+    if (server_ && update_signal_.take()) post(server_, messages::JobWanted{});
     remind(watch_.interval(), messages::Tick{});
+  }
+
+  /// The server gives up on a site that has shown none for `patience`, as it is then blocked.
+  bool has_progress_to_show() {
+    if (open_requests_ == 0 || awaits_approval_) progress_shown_ = now();
+    if (now() - progress_shown_ < node_.cluster.supervision.patience / 4) return false;
+    progress_shown_ = now();
+    const Seconds busy = requests_.busy_time();
+    return std::exchange(busy_time_, busy) < busy;
   }
 
   void on_request(messages::Request request) {
     const auto server = sender<messages::ServerActor>();
     if (std::holds_alternative<messages::ShowLog>(request.body))
       return post(server, messages::Answer{request.ticket, messages::LogLines{recent_log()}});
+    ++open_requests_;
     requests_.run([this, server, request = std::make_shared<messages::Request>(std::move(request))] {
-      // Sites differ in size, so a large one may use cores that its neighbours have left.
-      math::with_threads(entry_.threads ? threads_ : 2 * threads_, [&] {
+      math::with_threads(site_threads(), [&] {
         auto reply = searcher_.answer(request->body);
-        then_post(server, messages::Answer{
-                              request->ticket,
-                              reply ? std::move(*reply) : pipeline::run_request(site_ ? &*site_ : nullptr, *request)});
+        if (!reply) reply = site_ ? site_->answer(*request) : pipeline::run_request(nullptr, *request);
+        then_post(server, messages::Answer{request->ticket, std::move(*reply)});
+        --open_requests_;
         if (site_) site_->work_ahead();
       });
     });
@@ -155,7 +193,6 @@ class Client final : public Actor<messages::ClientActor> {
                          });
   }
 
-  Node& node_;
   const config::Client entry_;
   std::int64_t restarts_;
   FindServer find_server_;
@@ -164,7 +201,14 @@ class Client final : public Actor<messages::ClientActor> {
   double fraction_ = 0;
   InjectedFaults faults_;
   Watch watch_;
-  std::optional<pipeline::Site> site_;  ///< used on the requests' thread only, as is the searcher
+  bool standing_ = false;
+  io::UpdateSignal update_signal_;
+  Time progress_shown_ = now();
+  Seconds busy_time_{0};
+  std::atomic<int> open_requests_{0};
+  std::atomic<std::uint64_t> job_{0};
+  std::atomic<bool> unusable_{false};          ///< its files were, when it started
+  std::optional<pipeline::SiteSession> site_;  ///< used on the requests' thread only, as is the searcher
   pipeline::Searcher searcher_;
   Multiplier multiplier_;
   Background requests_;

@@ -1,3 +1,5 @@
+#include <set>
+
 #include "actors/actor.hpp"
 #include "actors/server/round_collector.hpp"
 #include "actors/server/server_node.hpp"
@@ -45,6 +47,9 @@ class Decoder final : public Actor<messages::DecoderActor> {
   };
 
   void on_multiply(messages::Multiply request) {
+    // A share's rows are padded, but are never twice the operator's.
+    largest_product_ =
+        std::max<std::uint64_t>(largest_product_, 2 * sizeof(float) * (request.x.rows() + 1024) * request.x.cols());
     math::Compact iterate = math::compact(request.x);
     current_.emplace(Current{std::move(request), std::move(iterate)});
     for (Holder& holder : holders_) holder.unanswered.erase(current_->request.ticket);
@@ -65,6 +70,12 @@ class Decoder final : public Actor<messages::DecoderActor> {
     send_iterates();
   }
 
+  std::uint64_t largest_message(const caf::actor_addr& client) override {
+    return small_message + (asked_.contains(proxy_of(client)) ? largest_product_ : 0);
+  }
+
+  void lost(const caf::actor_addr& client) override { asked_.erase(proxy_of(client)); }
+
   void confirmed(const caf::actor_addr&) override { send_iterates(); }
 
   /// A holder that has not confirmed its last iterate is skipped, so nothing piles up for one that has stalled.
@@ -76,6 +87,7 @@ class Decoder final : public Actor<messages::DecoderActor> {
       if (!holder.client || holder.unanswered.contains(request.ticket) || !window(holder.client).idle() ||
           (current_->collector && current_->collector->has(int(index))))
         continue;
+      asked_.insert(proxy_of(holder.client));
       holder.unanswered[request.ticket] = {request.round, now()};
       if (holder.unanswered.size() > 4096) holder.unanswered.erase(holder.unanswered.begin());
       post(holder.client, messages::Iterate{encoding_->epoch, request.ticket,
@@ -142,6 +154,8 @@ class Decoder final : public Actor<messages::DecoderActor> {
   std::vector<Holder> holders_;
   std::optional<Current> current_;
   messages::Timings timings_;
+  std::set<const void*> asked_;  ///< the clients that were ever sent an iterate
+  std::uint64_t largest_product_ = 0;
 };
 
 }  // namespace

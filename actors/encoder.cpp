@@ -67,6 +67,8 @@ class Encoder final : public Actor<messages::EncoderActor> {
       }
   }
 
+  std::uint64_t largest_message(const caf::actor_addr&) override { return small_message; }
+
   void confirmed(const caf::actor_addr& client) override {
     for (std::size_t holder = 0; holder < streams_.size(); ++holder)
       if (streams_[holder].client == client) pump(holder);

@@ -44,6 +44,8 @@ class Monitor final : public Actor<messages::MonitorActor> {
  private:
   messages::ConsoleActor asker() { return *consoles_.insert(sender<messages::ConsoleActor>()).first; }
 
+  std::uint64_t largest_message(const caf::actor_addr&) override { return small_message; }
+
   void lost(const caf::actor_addr& actor) override {
     std::erase_if(consoles_, [&](const auto& console) { return console == actor; });
   }
@@ -77,9 +79,10 @@ class Monitor final : public Actor<messages::MonitorActor> {
     const auto answered = [this, self = handle(), console, request](const messages::Command::Outcome& outcome) {
       tell(self, messages::Continuation{[=, this] { conclude(console, request, outcome); }});
     };
+    const std::string by = "the console " + network().peer(console.address()).value_or(io::Identity()).name;
     // The server reads a stop's reason from the node, and its exit status from the number.
     tell(server, request.verb == stop ? messages::Command{stop, "an operator stopped the cluster", 1, answered}
-                                      : messages::Command{request.verb, request.node, request.number, answered});
+                                      : messages::Command{request.verb, request.node, request.number, answered, by});
   }
 
   void conclude(const messages::ConsoleActor& console, const messages::CommandRequest& request,

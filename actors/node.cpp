@@ -2,9 +2,11 @@
 
 #include <fstream>
 
+#include <pwd.h>
 #include <spdlog/sinks/ringbuffer_sink.h>
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "io/trust/site_key.hpp"
@@ -32,8 +34,15 @@ int Node::threads_for(const config::Client& client) const {
 }
 
 messages::Hello Node::hello(std::int64_t actor_restarts, int threads) const {
-  return {launch.run,    process, getpid(), actor_restarts, launch.restarts, threads, shared_settings(cluster),
-          this_machine()};
+  return {launch.run,
+          process,
+          getpid(),
+          actor_restarts,
+          launch.restarts,
+          threads,
+          config::shared_settings(cluster.settings),
+          this_machine(),
+          launch.job == JobKind::train};
 }
 
 void Node::finish(int status) {
@@ -57,14 +66,11 @@ const std::string& this_machine() {
   return id;
 }
 
-std::vector<config::Setting> shared_settings(const config::Cluster& cluster) {
-  std::vector<config::Setting> shared = cluster.settings;
-  std::erase_if(shared, [](const config::Setting& setting) {
-    const std::string& key = setting.key;
-    return !(key.starts_with("completion.") || key == "job.task" || key == "job.seed" || key == "data.scale" ||
-             key == "data.metric" || key == "graph.sigma" || key == "privacy.sites_see" || key == "privacy.min_group");
-  });
-  return shared;
+std::string this_user() {
+  utsname host{};
+  uname(&host);
+  const passwd* user = getpwuid(geteuid());
+  return fmt::format("{}@{}", user ? user->pw_name : std::to_string(geteuid()), host.nodename);
 }
 
 void start_logging(const std::string& name) {

@@ -10,6 +10,13 @@
 namespace labelmesh::actors {
 
 enum class JobKind { run, plan, train };
+inline const std::vector<std::string> job_names{"run", "plan", "train"};
+
+/// The exit status of a server whose cluster file has changed, and that is to start again with its next job.
+inline constexpr int reloading = 76;
+
+/// USER@HOST of this process.
+std::string this_user();
 
 /// How a node was started.
 struct Launch {
@@ -20,6 +27,10 @@ struct Launch {
   bool paused = false;          ///< the job waits for a console to resume it
   bool stay = false;            ///< the cluster stays up when the job has ended
   bool waits = false;           ///< a client dials the server for ever
+  std::string started_by;       ///< the first job; this_user() if empty
+
+  bool by_hand() const { return run.empty(); }
+  std::string starter() const { return started_by.empty() ? this_user() : started_by; }
 };
 
 /// What the actors of one process share.
@@ -50,9 +61,6 @@ class Node {
 
 /// The id that the kernel drew when it booted. Containers on one host have the same.
 const std::string& this_machine();
-
-/// The settings that must be the same in every node's cluster file.
-std::vector<config::Setting> shared_settings(const config::Cluster& cluster);
 
 /// Sends this process's log to standard error, with the node's name on each line.
 void start_logging(const std::string& name);

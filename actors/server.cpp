@@ -1,5 +1,7 @@
 #include "actors/background.hpp"
 #include "actors/server/host.hpp"
+#include "pipeline/job.hpp"
+#include "pipeline/site/gatekeeper.hpp"
 
 namespace labelmesh::actors {
 namespace {
@@ -19,9 +21,10 @@ class Server final : public Host<messages::ServerActor> {
     if (shared_.exit_status < 0) start_job();
     for (const Seat& seat : roster_) announce(seat);
     on_tick({});
-    return behave(remote(&Server::on_hello), remote(&Server::on_answer), here(&Server::on_dispatch),
-                  here(&Server::on_withdraw), here(&Server::on_job_ended), here(&Server::on_distrust),
-                  here(&Server::on_restarted), here(&Server::on_command), here(&Server::on_tick));
+    return behave(remote(&Server::on_hello), remote(&Server::on_answer), remote(&Server::on_site_state),
+                  remote(&Server::on_job_wanted), here(&Server::on_dispatch), here(&Server::on_withdraw),
+                  here(&Server::on_job_ended), here(&Server::on_distrust), here(&Server::on_restarted),
+                  here(&Server::on_command), here(&Server::on_tick));
   }
 
   void on_exit() override {
@@ -32,7 +35,43 @@ class Server final : public Host<messages::ServerActor> {
 
  private:
   void on_dispatch(messages::Dispatch request) {
-    if (executor_) dispatch(std::move(request));
+    if (!executor_) return;
+    // Not before, so that a job that was held back gets the files as they are now.
+    if (!terms_)
+      tell_clients(terms_.emplace(
+          pipeline::terms_of(cluster_, job_names.at(std::size_t(shared_.node.launch.job)), shared_.started_by)));
+    dispatch(std::move(request));
+  }
+
+  void on_job_wanted(messages::JobWanted) {
+    const Seat* seat = seat_of(sender<caf::actor_addr>());
+    if (seat && seat->entry.is_site() && shared_.node.launch.stay)
+      wanted_by_ = "the review page of " + seat->entry.name;
+    start_wanted_job();
+  }
+
+  void start_wanted_job() {
+    if (wanted_by_.empty() || executor_ || is_closing()) return;
+    try {
+      start_next_job(std::exchange(wanted_by_, {}));
+    } catch (const InputError& error) {
+      spdlog::error("cannot start the job that a site has asked for: {}", error.what());
+    }
+  }
+
+  /// Throws an InputError if the cluster file has been spoilt.
+  void start_next_job(const std::string& started_by) {
+    const config::Cluster today = config::load_cluster(cluster_.file);
+    pipeline::check_job(today);
+    shared_.output.begin(shared_.events, false);
+    if (today.settings != cluster_.settings) {
+      shared_.events.add("start", {{"paused", shared_.paused.load()}});
+      return reload(started_by);
+    }
+    shared_.started_by = started_by;
+    shared_.traffic_before = network().traffic();
+    start_job();
+    for (const Seat& seat : roster_) announce(seat);
   }
 
   void on_withdraw(messages::Withdraw withdraw) { requests_.erase(withdraw.ticket); }
@@ -56,10 +95,14 @@ class Server final : public Host<messages::ServerActor> {
     for (const auto& [ticket, request] : requests_) {
       if (!request.essential) continue;
       restart_if_stalled(*request.seat);
-      if (const auto reason = roster_.overdue(*request.seat, began_))
-        return on_job_ended(end_of(job_, {pipeline::Status::site_missing, *reason}));
+      auto reason = roster_.overdue(*request.seat, began_);
+      if (!reason) reason = roster_.blocked(*request.seat, request.asked);
+      if (reason) return fail_job({pipeline::Status::site_missing, *reason});
     }
+    start_wanted_job();
   }
+
+  void fail_job(const pipeline::Summary& summary) override { on_job_ended(end_of(job_, summary)); }
 
   void start_job() {
     job_ = ++shared_.counter;
@@ -85,17 +128,18 @@ class Server final : public Host<messages::ServerActor> {
   }
 
   void steer_job(const messages::Command& command) override {
-    if (command.verb == Verb::stop) {
+    if (command.verb == Verb::stop && command.number == messages::Command::job_only) {
+      fail_job({pipeline::Status::site_missing, command.node});
+    } else if (command.verb == Verb::stop) {
       messages::JobEnded ended = end_of(job_, {pipeline::Status::stopped, command.node});
       if (command.number == 2) ended.exit_status = 2;
       on_job_ended(ended);
       close();
     } else if (command.verb == Verb::start) {
-      shared_.output.begin(shared_.events, false);
-      start_job();
-      for (const Seat& seat : roster_) announce(seat);
+      start_next_job(command.by);
     } else if (command.verb == Verb::abort) {
-      on_job_ended(end_of(job_, {pipeline::Status::aborted, "an operator aborted the job"}));
+      wanted_by_.clear();
+      fail_job({pipeline::Status::aborted, "an operator aborted the job"});
     } else if (command.verb == Verb::set_k) {
       tell(shared_.encoder.get(),
            messages::SetK{command.number >= 1 ? std::optional<std::int64_t>(command.number) : std::nullopt});
@@ -105,6 +149,7 @@ class Server final : public Host<messages::ServerActor> {
   }
 
   std::uint64_t job_ = 0;
+  std::string wanted_by_;                      ///< who has asked for a job while one ran
   std::shared_ptr<ClusterExecutor> executor_;  ///< while a job runs
   Background job_thread_;
 };

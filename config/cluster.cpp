@@ -144,13 +144,14 @@ Client read_client(Section& section, const std::vector<Client>& others, const Pr
   section.choice("corrupt", client.corrupt, {"none", "nan", "infinity", "plausible"});
   section.integer("min_group", client.min_group, 1, max_min_group);
   section.path("groups", client.groups);
+  section.path("answers", client.answers);
   read(section, client.mapping);
   check_name(section, client.name, others);
   if (client.min_group < privacy.min_group)
     section.refuse("min_group", fmt::format("can only raise the cluster's, which is {}; lower that under [privacy]",
                                             privacy.min_group));
-  for (const auto* key :
-       {"labels", "distances", "site_key", "min_group", "groups", "rename", "values", "units", "classes", "accept"})
+  for (const auto* key : {"labels", "distances", "site_key", "min_group", "groups", "answers", "rename", "values",
+                          "units", "classes", "accept"})
     if (section.has(key) && !client.is_site())
       section.refuse(key, "is for a site, and a client without data is a worker; add its data, or remove the line");
   if (client.host.starts_with('-'))
@@ -197,7 +198,8 @@ void read(Section& top, Cluster& cluster) {
 }  // namespace
 
 bool is_reserved(std::string_view name) {
-  const Names reserved{server_name, "console", "authority", "summary.json", "events.jsonl", "report.html"};
+  const Names reserved{server_name,    "console",       "authority",  "summary.json",
+                       "events.jsonl", "history.jsonl", "report.html"};
   return std::ranges::count(reserved, name) > 0;
 }
 
@@ -235,16 +237,38 @@ Cluster parse_cluster(std::string_view text, const std::filesystem::path& file) 
   return cluster;
 }
 
-Cluster load_cluster(const std::filesystem::path& file) {
+std::string read_settings_file(const std::filesystem::path& file, std::string_view kind) {
   std::ifstream in(file, std::ios::binary);
   std::string text(max_file_bytes + 1, '\0');
   text.resize(in.read(text.data(), std::ssize(text)).gcount());
   if (!in.eof() && text.empty())
-    throw InputError("cannot read {}: {}; give the path of a cluster file, or write one with `labelmesh init`",
-                     file.string(), std::strerror(errno));
+    throw InputError("cannot read {}: {}; give the path of {}", file.string(), std::strerror(errno), kind);
   if (text.size() > max_file_bytes)
-    throw InputError("{} is larger than 1 MB; give the path of a cluster file", file.string());
-  return parse_cluster(text, file);
+    throw InputError("{} is larger than 1 MB; give the path of {}", file.string(), kind);
+  return text;
+}
+
+Cluster load_cluster(const std::filesystem::path& file) {
+  return parse_cluster(read_settings_file(file, "a cluster file, or write one with `labelmesh init`"), file);
+}
+
+std::vector<Setting> shared_settings(const std::vector<Setting>& all) {
+  std::vector<Setting> shared = all;
+  std::erase_if(shared, [](const Setting& setting) {
+    const std::string& key = setting.key;
+    return !(key.starts_with("completion.") || key == "job.task" || key == "job.seed" || key == "data.scale" ||
+             key == "data.metric" || key == "graph.sigma" || key == "privacy.sites_see" || key == "privacy.min_group");
+  });
+  return shared;
+}
+
+std::optional<std::string> first_difference(const std::vector<Setting>& of_server,
+                                            const std::vector<Setting>& of_client, const std::string& client) {
+  for (const Setting& ours : shared_settings(of_server))
+    if (std::ranges::count(of_client, ours) == 0)
+      return fmt::format(R"({} is "{}" in the server's cluster file but not in that of "{}"; make them the same)",
+                         ours.key, ours.value, client);
+  return std::nullopt;
 }
 
 }  // namespace labelmesh::config

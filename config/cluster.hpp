@@ -121,6 +121,7 @@ struct Client {
   std::int64_t min_group = 1;    ///< its own, if that is above the cluster's
   std::filesystem::path groups;  ///< where it stores its groups, if not in the usual place
   Mapping mapping;
+  std::filesystem::path answers;  ///< where the review page stores them, if not beside the groups
 
   bool is_site() const { return !data.empty(); }
   bool runs_with_launcher() const { return host.empty() && start == Start::automatic; }
@@ -164,11 +165,25 @@ struct Cluster {
     return site.groups.empty() ? file.parent_path() / groups_folder / (site.name + ".groups") : site.groups;
   }
 
+  std::filesystem::path answers_file(const Client& site) const {
+    return site.answers.empty() ? groups_file(site).parent_path() / (site.name + ".answers.jsonl") : site.answers;
+  }
+
   /// The value of a key such as "coding.scheme", as text.
   const std::string& setting(std::string_view key) const;
 };
 
+/// The text of a file of at most 1 MB. `kind` is for the InputError.
+std::string read_settings_file(const std::filesystem::path& file, std::string_view kind);
+
 Cluster load_cluster(const std::filesystem::path& file);
+
+/// Those that must be the same in every node's cluster file.
+std::vector<Setting> shared_settings(const std::vector<Setting>& all);
+
+/// Names the first of those in which a client differs, with the remedy.
+std::optional<std::string> first_difference(const std::vector<Setting>& of_server,
+                                            const std::vector<Setting>& of_client, const std::string& client);
 
 /// As load_cluster, for text that stands for the content of `file`.
 Cluster parse_cluster(std::string_view text, const std::filesystem::path& file);

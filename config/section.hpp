@@ -18,6 +18,8 @@ using Seconds = std::chrono::duration<double>;
 struct Setting {
   std::string key;  ///< such as "graph.neighbours"
   std::string value;
+
+  bool operator==(const Setting&) const = default;
 };
 
 /// The spellings of an enum's values, in their order.

@@ -14,6 +14,10 @@ Descriptor::~Descriptor() {
   if (descriptor_ >= 0) close(descriptor_);
 }
 
+bool sync_folder(const std::filesystem::path& folder) {
+  return fsync(Descriptor(open(folder.c_str(), O_RDONLY | O_CLOEXEC)).get()) == 0 || errno == EINVAL;
+}
+
 void write_file(const std::filesystem::path& file, std::string_view content, Access access) {
   const ByteView whole = as_bytes(content);
   write_file(file, {&whole, 1}, access);
@@ -33,7 +37,7 @@ void write_file(const std::filesystem::path& file, std::span<const ByteView> par
   std::error_code shown_by_open;
   std::filesystem::create_directories(folder, shown_by_open);
   unlink(draft.c_str());
-  const int mode = access == Access::owner_only || access == Access::private_record ? 0600 : 0666;
+  const int mode = is_private(access) ? 0600 : 0666;
   // Where the file system allows it, the draft has no name until it is whole.
   Descriptor out(open(folder.c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, mode));
   const bool nameless = static_cast<bool>(out);
@@ -50,8 +54,7 @@ void write_file(const std::filesystem::path& file, std::span<const ByteView> par
   if (nameless) require(linkat(AT_FDCWD, handle.c_str(), AT_FDCWD, draft.c_str(), AT_SYMLINK_FOLLOW) == 0);
   require(close(out.release()) == 0);
   require(rename(draft.c_str(), file.c_str()) == 0);
-  if (access == Access::private_record)
-    require(fsync(Descriptor(open(folder.c_str(), O_RDONLY | O_CLOEXEC)).get()) == 0 || errno == EINVAL);
+  if (access == Access::private_record) require(sync_folder(folder));
 }
 
 std::string read_file(const std::filesystem::path& file) {

@@ -22,6 +22,7 @@ using SupervisorActor = Interface<
 
 using ClientActor = Interface<
     Remote<Request>, Remote<Order>, Remote<Dismissal>,  // from the server
+    Remote<Welcome>, Remote<JobTerms>, Remote<JobOutcome>,
     Remote<ShareHeader>, Remote<SharePiece>,           // from the encoder
     Remote<Iterate>,                                   // from the decoder
     Here<Connected>, Here<Continuation>,               // from its own threads
@@ -29,6 +30,7 @@ using ClientActor = Interface<
 
 using ServerActor = Interface<
     Remote<Hello>, Remote<Answer>,                     // from clients
+    Remote<SiteState>, Remote<JobWanted>,
     Here<Dispatch>, Here<Withdraw>, Here<JobEnded>,    // from the job
     Here<Distrust>,                                    // from the decoder
     Here<Restarted>,                                   // from the encoder or the decoder

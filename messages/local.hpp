@@ -75,6 +75,10 @@ struct Command {
   std::string node;   ///< for crash, it may be one of the server's actors: server/encoder; for stop, the reason
   double number = 0;  ///< k, with 0 for auto; or seconds
   std::function<void(Outcome)> answered;
+  std::string by;  ///< who gave it
+
+  /// For stop, `number` is the exit status, or this: only the job is to fail, and the cluster stays.
+  static constexpr int job_only = 3;
 };
 
 /// The operator of the coming rounds; none when they are over.

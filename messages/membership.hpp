@@ -19,6 +19,41 @@ struct Hello {
   std::int64_t threads = 0;
   std::vector<config::Setting> settings;  ///< those that all nodes must share
   std::string machine;                    ///< the same for all nodes that share cores
+  bool trains = false;
+};
+
+/// The answer to a Hello. It comes again when more certificates are revoked.
+struct Welcome {
+  static constexpr Wire wire{"welcome", io::Role::server};
+  bool standing = false;  ///< the cluster stays up between jobs
+  std::vector<std::string> revoked;
+};
+
+/// What a site must know to decide on a job. It comes before the job's first request, and again on each new connection.
+struct JobTerms {
+  static constexpr Wire wire{"job-terms", io::Role::server};
+  std::uint64_t job = 0;  ///< random
+  std::string kind;
+  std::string started_by;
+  std::vector<std::string> sites;
+  std::vector<std::string> workers;
+  std::vector<config::Setting> settings;  ///< but those of single clients
+};
+
+struct JobOutcome {
+  static constexpr Wire wire{"job-outcome", io::Role::server};
+  std::string status;
+};
+
+/// A site waits for its steward, or has ceased to. It also says this now and then in a long task, to show progress.
+struct SiteState {
+  static constexpr Wire wire{"site-state", io::Role::client};
+  bool awaits_approval = false;
+};
+
+/// A site has new answers, and asks a standing cluster for a run.
+struct JobWanted {
+  static constexpr Wire wire{"job-wanted", io::Role::client};
 };
 
 /// The client is to end its process with this exit status.

@@ -30,7 +30,8 @@ struct LogLines;
 struct SealedState {
   io::Bytes sealed;  ///< empty at the start
   bool complete = false;
-  bool wide = false;  ///< the columns are so many that only projections travel
+  bool wide = false;      ///< the columns are so many that only projections travel
+  bool weighted = false;  ///< the labels have a say in the columns' weights
 };
 
 /// Asks a site for its part in the next step of the agreement.
@@ -47,6 +48,7 @@ struct Contribution {
   std::vector<RowId> sizes;  ///< first step: of its groups, unless they are its rows
   bool of_rows = false;
   bool fully_labelled = false;
+  std::uint64_t means_fingerprint = 0;  ///< as `fingerprint`, without the labels
 };
 
 /// Asks one site to take the agreement a step further. It answers with the next SealedState.
@@ -62,6 +64,7 @@ struct Conclude {
 struct Locate {
   using Reply = Positions;
   SealedState state;
+  bool labels_only = false;  ///< the server has the coordinates from its last job
 };
 
 struct Positions {
@@ -122,6 +125,7 @@ struct Brief {
 struct Assess {
   using Reply = Assessment;
   math::Blend blend;
+  Vector open_means;  ///< unless empty: each class's mean probability over all sites, so that a site can apply its own
 };
 
 struct Assessment {
@@ -143,6 +147,8 @@ struct Unmasked {
 struct Deliver {
   using Reply = Delivered;
   math::Blend blend;
+  Vector open_means;
+  math::Estimate estimate;  ///< for the site's history
 };
 
 /// How many rows of a site had which outcome.
@@ -155,6 +161,7 @@ struct ResultCounts {
   std::int64_t unreached = 0;
   std::vector<std::int64_t> by_class;
   std::array<std::int64_t, confidence_bins> by_confidence{};  ///< of the propagated rows
+  std::int64_t changed = -1;                                  ///< since the site's last run, if it has had one
 };
 
 struct Delivered {
@@ -239,5 +246,13 @@ struct Answer {
   std::uint64_t ticket = 0;
   Reply reply;
 };
+
+inline std::string_view content_of(const Answer& answer) {
+  constexpr std::array<std::string_view, std::variant_size_v<Reply>> contents{
+      "receipt",      "failure", "contribution", "agreement",       "coordinates and labels", "neighbours",
+      "rank curve",   "echo",    "log",          "labelled groups", "held-out totals",        "totals of all sites",
+      "result counts"};
+  return contents.at(answer.reply.index());
+}
 
 }  // namespace labelmesh::messages

@@ -20,6 +20,12 @@ struct Wire {
   bool confirmed_at_once = false;  ///< other messages are confirmed many at a time
 };
 
+/// What a message holds, as a site's audit log names it.
+template <class T>
+std::string_view content_of(const T&) {
+  return T::wire.name;
+}
+
 template <class... Types>
 struct TypeList {};
 

@@ -4,16 +4,10 @@
 namespace labelmesh::pipeline {
 namespace {
 
-/// The later stages index by these numbers, so a site that sends nonsense must be caught here.
-bool is_sound(const messages::Positions& positions, Index rank, config::Task task) {
-  const io::SiteLabels& labels = positions.labels;
-  const auto below = [](const auto& numbers, Index limit) {
-    return std::ranges::all_of(numbers, [&](Index number) { return number < limit; });
-  };
-  return rank > 0 && positions.coordinates.cols() == rank && positions.coordinates.rows() == labels.site_rows &&
-         labels.rows.size() == labels.spellings.size() && below(labels.rows, labels.site_rows) &&
-         below(labels.spellings, std::ssize(labels.texts)) &&
-         (task != config::Task::regression || labels.values.size() == labels.texts.size());
+[[noreturn]] void refuse_positions(const std::string& site) {
+  throw std::runtime_error(fmt::format(
+      "site {} sent positions that do not fit the others'; install the same labelmesh and cluster file on all hosts",
+      site));
 }
 
 bool is_sound(const math::Distances& distances, const Matrix& coordinates) {
@@ -43,18 +37,33 @@ math::DescentSummary descend(JobContext& job, const math::Stress& stress, Matrix
 
 }  // namespace
 
+// The later stages index by these numbers, so a site that sends nonsense must be caught here.
+void require_sound_labels(const JobContext& job, std::size_t site, const io::SiteLabels& labels, Index groups) {
+  const auto below = [](const auto& numbers, Index limit) {
+    return std::ranges::all_of(numbers, [&](Index number) { return number < limit; });
+  };
+  if (labels.site_rows != groups || labels.rows.size() != labels.spellings.size() || !below(labels.rows, groups) ||
+      !below(labels.spellings, std::ssize(labels.texts)) ||
+      (job.cluster.job.task == config::Task::regression && labels.values.size() != labels.texts.size()))
+    refuse_positions(job.sites[site]);
+}
+
+Index count_labels(const Completion& completion) {
+  Index count = 0;
+  for (const io::SiteLabels& site : completion.labels) count += std::ssize(site.rows);
+  return count;
+}
+
 Completion complete(JobContext& job, const messages::SealedState& state) {
   auto all = job.ask_sites(messages::Locate{state});
   const Index rank = all.front().coordinates.cols();
   const bool by_descent = job.cluster.completion.method == config::CompletionMethod::descent;
   Index rows = 0;
   for (std::size_t site = 0; site < all.size(); ++site) {
-    if (!is_sound(all[site], rank, job.cluster.job.task) ||
+    require_sound_labels(job, site, all[site].labels, all[site].coordinates.rows());
+    if (rank == 0 || all[site].coordinates.cols() != rank ||
         (by_descent && !is_sound(all[site].distances, all[site].coordinates)))
-      throw std::runtime_error(
-          fmt::format("site {} sent positions that do not fit the others'; install the same labelmesh and cluster file "
-                      "on all hosts",
-                      job.sites[site]));
+      refuse_positions(job.sites[site]);
     if (!is_finite(all[site]))
       throw InputError("site {} has a row too far from all others to measure; look for a huge number in its data",
                        job.sites[site]);

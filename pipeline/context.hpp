@@ -9,6 +9,8 @@
 
 namespace labelmesh::pipeline {
 
+struct Outcome;
+
 /// What the stages of one job share.
 class JobContext {
  public:
@@ -20,7 +22,8 @@ class JobContext {
   Executor& executor;
   const EventSink emit;
   const std::vector<std::string> sites;
-  Summary summary;  ///< each stage adds what it knows
+  Summary summary;             ///< each stage adds what it knows
+  Outcome* earlier = nullptr;  ///< on a standing cluster: of the last job that succeeded, which this one replaces
 
   /// Runs a stage between two events, and adds its time to the summary.
   template <class Work>

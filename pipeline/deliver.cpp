@@ -85,9 +85,11 @@ class BlendSearch {
   Vector usual_;
 };
 
-math::HeldOutTotals assess(JobContext& job, Briefing& briefing, const math::Blend& blend) {
+math::HeldOutTotals assess(JobContext& job, Briefing& briefing, const math::Blend& blend,
+                           const Vector& open_means = {}) {
   messages::Unmask request;
-  for (const messages::Assessment& site : briefing.ask_sites(messages::Assess{blend})) request.totals += site.totals;
+  for (const messages::Assessment& site : briefing.ask_sites(messages::Assess{blend, open_means}))
+    request.totals += site.totals;
   math::HeldOutTotals totals(blend.weights.size(), blend.bias.size());
   totals.unpack(job.ask(std::span(job.sites).first(1), [&](std::size_t) { return request; }).front().totals);
   return totals;
@@ -122,10 +124,17 @@ std::vector<SiteFigures> deliver(JobContext& job, const Outcome& outcome) {
                     blended ? collect_examples(job, outcome) : std::vector<messages::SealedExamples>());
   BlendSearch search(outcome, labels, blended);
   for (int round = 0; round + 1 < search.rounds(); ++round) search.learn(assess(job, briefing, search.blend));
-  summarise(job, outcome, assess(job, briefing, search.blend), search.blend, labels);
+  math::HeldOutTotals totals = assess(job, briefing, search.blend);
+  Vector open_means;
+  if (const double open = totals[math::HeldOutTotals::open_rows]; open > 0 && job.sites.size() > 1) {
+    open_means = (totals.by_class.row(math::HeldOutTotals::open_mass).transpose() / open).cast<float>();
+    totals = assess(job, briefing, search.blend, open_means);
+  }
+  summarise(job, outcome, totals, search.blend, labels);
 
   std::vector<SiteFigures> sites;
-  for (messages::Delivered& site : briefing.ask_sites(messages::Deliver{search.blend})) {
+  for (messages::Delivered& site :
+       briefing.ask_sites(messages::Deliver{search.blend, open_means, job.summary.appraisal.overall})) {
     site.counts.by_class.resize(outcome.classes.names.size());
     sites.push_back({job.sites[sites.size()], std::move(site.counts)});
   }

@@ -30,6 +30,9 @@ class Executor {
   virtual std::optional<Answered> next_answer(Seconds timeout) = 0;
   virtual void withdraw(std::uint64_t ticket) = 0;
 
+  /// No honest answer is larger.
+  virtual void limit_answers(std::uint64_t /*bytes*/) {}
+
   virtual Searchers searchers() = 0;
 
   /// Starts to hand out shares of the operator for the coming rounds. An empty one frees them.

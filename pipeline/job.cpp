@@ -52,7 +52,10 @@ Outcome build_graph(JobContext& job) {
   outcome.completion = job.stage("completion", [&] {
     auto contributions = greet_sites(job);
     for (auto& each : contributions)
-      outcome.sites.push_back({std::move(each.sizes), each.of_rows, each.fully_labelled});
+      outcome.sites.push_back({std::move(each.sizes), each.of_rows, each.fully_labelled, each.means_fingerprint});
+    job.summary.reused = job.earlier && reuse_graph(job, *job.earlier, contributions, outcome);
+    if (job.summary.reused) return outcome.completion;
+    if (job.earlier) *job.earlier = {};
     outcome.agreement =
         job.checkpointed<messages::SealedState>("agreement", [&] { return agree(job, std::move(contributions)); });
     return job.checkpointed<Completion>("completion", [&] { return complete(job, *outcome.agreement); });
@@ -60,6 +63,8 @@ Outcome build_graph(JobContext& job) {
   describe(job, *outcome.completion);
   settle_classes(job, outcome);
   outcome.neighbourhood = job.stage("graph", [&] {
+    if (job.summary.reused) return outcome.neighbourhood;
+    outcome.labels_of_graph = count_labels(*outcome.completion);
     return job.checkpointed<Neighbourhood>("graph", [&] {
       const auto index = std::make_shared<math::PointIndex>(outcome.completion->points, job.cluster.job.seed);
       if (outcome.is_grouped()) outcome.index = index;
@@ -80,6 +85,7 @@ Outcome run_job(JobContext& job) {
   job.summary.job->rows = 0;
   for (const SiteFigures& site : job.summary.sites) job.summary.job->rows += site.counts.rows;
   job.summary.counts_rounded = outcome.is_grouped();
+  if (job.earlier) *job.earlier = outcome;
   return outcome;
 }
 

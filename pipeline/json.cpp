@@ -111,7 +111,7 @@ void add_results(const Summary& summary, io::Json& json) {
   }
   add_answers(summary, json);
   if (summary.counts_rounded) json["counts_rounded"] = true;
-  for (const auto& [name, counts] : summary.sites)
+  for (const auto& [name, counts] : summary.sites) {
     json["sites"].push_back({{"name", name},
                              {"rows", counts.rows},
                              {"given", counts.given},
@@ -119,6 +119,10 @@ void add_results(const Summary& summary, io::Json& json) {
                              {"unreached", counts.unreached},
                              {"by_class", counts.by_class},
                              {"by_confidence", counts.by_confidence}});
+    if (counts.changed < 0) continue;
+    json["sites"].back()["changed"] = counts.changed;
+    json["changed"] = json.value("changed", std::int64_t{0}) + counts.changed;
+  }
 }
 
 }  // namespace
@@ -133,6 +137,7 @@ io::Json to_json(const Summary& summary) {
   add_graph(summary, json);
   add_results(summary, json);
   if (summary.plan) add_plan(*summary.plan, json);
+  if (summary.reused) json["reused"] = true;
   if (!summary.resumed.empty()) json["resumed"] = summary.resumed;
   if (!summary.notes.empty()) json["notes"] = summary.notes;
   return json;

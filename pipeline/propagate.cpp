@@ -28,20 +28,21 @@ Unconverged failure_of(const math::Solution& solution, double tolerance, const c
                       solution.error, tolerance, remedy)};
 }
 
-/// Each node stands for about `subjects` subjects.
-Matrix solve(JobContext& job, const math::System& system, Index subjects) {
+/// Each node stands for about `subjects` subjects. `iterate` is the start, if any, and is left for the next job.
+Matrix solve(JobContext& job, const math::System& system, Index subjects, Matrix& iterate) {
   const config::Propagation& settings = job.cluster.propagation;
   const bool descent = settings.solver == config::Solver::descent;
   const CodedOperator products(job, system.graph(), "propagation");
 
   math::SolverOptions options{settings.tolerance.value_or(math::default_tolerance(subjects * system.graph()->size())),
                               settings.max_rounds.value_or(descent ? 100'000 : 2000),
-                              job.resume<Matrix>("solver").value_or(Matrix())};
+                              system.start_from(job.resume<Matrix>("solver").value_or(iterate))};
   Time last_saved = now();
-  options.after_round = [&](double error, const std::function<Matrix()>& iterate) {
+  options.after_round = [&](double error, const std::function<Matrix()>& current) {
     products.report(error, options.tolerance);
+    if (job.earlier && error <= options.tolerance) iterate = current();
     if (now() - last_saved < job.cluster.supervision.checkpoint_interval) return;
-    job.save<Matrix>("solver", std::make_shared<Matrix>(iterate()));
+    job.save<Matrix>("solver", std::make_shared<Matrix>(current()));
     last_saved = now();
   };
   math::Solution solution = descent ? math::gradient_descent(system, products, settings.step, options)
@@ -60,11 +61,17 @@ Labelling propagate(JobContext& job, const Outcome& outcome) {
   const auto graph = outcome.graph();
   const math::LabelledGraph labelled(*graph, placed.given);
   auto [method, kind] = choose_method(job.cluster, labelled);
-  const Matrix scores =
-      solve(job, math::System(labelled, std::move(method)), job.summary.job->rows / outcome.completion->points.rows());
+  Matrix iterate;
+  if (job.summary.reused && job.earlier->classes.names == outcome.classes.names)
+    iterate = job.earlier->labelling.iterate;
+  const Matrix scores = solve(job, math::System(labelled, std::move(method)),
+                              job.summary.job->rows / outcome.completion->points.rows(), iterate);
 
-  Labelling labelling{
-      .reached = labelled.reached(), .offset = placed.offset, .unit = placed.unit, .given = placed.given};
+  Labelling labelling{.reached = labelled.reached(),
+                      .offset = placed.offset,
+                      .unit = placed.unit,
+                      .given = placed.given,
+                      .iterate = std::move(iterate)};
   labelling.decision = math::decide({kind, scores, placed.given, neighbourhood.weights, labelling.reached,
                                      outcome.class_shares, job.cluster.propagation.alpha, neighbourhood.sigma > 0});
   if (kind == math::Scores::regression)

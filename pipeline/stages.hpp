@@ -14,6 +14,7 @@ struct SiteGroups {
   std::vector<RowId> sizes;  ///< empty if the groups are its rows
   bool of_rows = false;
   bool fully_labelled = false;
+  std::uint64_t means_fingerprint = 0;
 };
 
 /// Every group's place, site by site: the factor V of the distance matrix.
@@ -38,6 +39,7 @@ struct Labelling {
   double offset = 0;           ///< regression: the middle of the given values
   double unit = 1;             ///< and their range
   math::Given given;
+  Matrix iterate;  ///< the solver's last, if a later job may start from it
 };
 
 /// What the steps have found so far. Checkpoints are saved from its parts while the job goes on.
@@ -51,6 +53,7 @@ struct Outcome {
   std::vector<std::uint8_t> coarse;  ///< of each site: whether its targets of regression are left out
   std::shared_ptr<const messages::SealedState> agreement;
   std::shared_ptr<const math::PointIndex> index;  ///< of groups, unless the graph is from a checkpoint
+  Index labels_of_graph = 0;                      ///< the number of labels that there were when the graph was built
 
   /// Whether any site has released means.
   bool is_grouped() const { return !std::ranges::all_of(sites, &SiteGroups::of_rows); }
@@ -64,6 +67,20 @@ std::vector<messages::Contribution> greet_sites(JobContext& job);
 
 /// Step 1: the sites agree on columns, scaling and anchors. The server only adds and passes on.
 messages::SealedState agree(JobContext& job, std::vector<messages::Contribution> contributions, bool for_curve = false);
+
+/// One round of that: a site takes the agreement a step further.
+messages::SealedState conclude(JobContext& job, messages::SealedState state,
+                               std::vector<messages::Contribution> contributions, bool for_curve = false);
+
+/// Steps 1 to 3 for a job in which only labels have changed since `earlier`: fills `outcome` with that job's graph and
+/// today's labels, if the graph still serves.
+bool reuse_graph(JobContext& job, const Outcome& earlier, const std::vector<messages::Contribution>& contributions,
+                 Outcome& outcome);
+
+Index count_labels(const Completion& completion);
+
+/// Throws unless a site's labels are of that many groups, and fit the task.
+void require_sound_labels(const JobContext& job, std::size_t site, const io::SiteLabels& labels, Index groups);
 
 /// Step 2.
 Completion complete(JobContext& job, const messages::SealedState& state);

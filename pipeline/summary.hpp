@@ -97,6 +97,7 @@ struct Summary {
   std::vector<SiteFigures> sites;
   bool counts_rounded = false;  ///< to five, by the sites that have released means
   std::optional<Plan> plan;
+  bool reused = false;  ///< the graph is that of the last job
   std::vector<std::string> resumed;
   std::vector<std::string> notes;
 };

@@ -2,12 +2,13 @@ find_package(CAF REQUIRED)
 find_package(OpenSSL 3 REQUIRED)
 find_package(CLI11 REQUIRED)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
+pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 pkg_check_modules(bsd REQUIRED IMPORTED_TARGET libbsd)
 pkg_check_modules(console REQUIRED IMPORTED_TARGET libedit ncursesw)
 
 labelmesh_folder(tools)
 target_link_libraries(labelmesh_tools PUBLIC labelmesh::actors CLI11::CLI11 PkgConfig::bsd
-                      PRIVATE PkgConfig::utf8proc PkgConfig::console)
+                      PRIVATE PkgConfig::utf8proc PkgConfig::console PkgConfig::httplib)
 target_compile_definitions(labelmesh_tools PRIVATE LABELMESH_VERSION="${PROJECT_VERSION}")
 
 add_executable(labelmesh main.cpp)

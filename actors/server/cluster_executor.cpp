@@ -63,6 +63,11 @@ std::optional<pipeline::Executor::Answered> ClusterExecutor::next_answer(Seconds
 
 void ClusterExecutor::withdraw(std::uint64_t ticket) { tell(shared_.server.get(), messages::Withdraw{ticket}); }
 
+// It never falls, as an answer to an aborted job may still come.
+void ClusterExecutor::limit_answers(std::uint64_t bytes) {
+  shared_.largest_answer = std::max(shared_.largest_answer.load(), bytes);
+}
+
 pipeline::Searchers ClusterExecutor::searchers() {
   await_workers();
   const std::scoped_lock lock(mutex_);

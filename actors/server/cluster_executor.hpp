@@ -17,6 +17,7 @@ class ClusterExecutor final : public pipeline::Executor, public std::enable_shar
   std::uint64_t ask(const std::string& client, messages::Request request, bool essential) override;
   std::optional<Answered> next_answer(Seconds timeout) override;
   void withdraw(std::uint64_t ticket) override;
+  void limit_answers(std::uint64_t bytes) override;
   pipeline::Searchers searchers() override;
   void encode(messages::Encode operation) override;
   messages::Round multiply(Index round, const Matrix& x) override;

@@ -33,9 +33,13 @@ class Host : public Actor<Interface> {
     const auto identity = this->network().peer(actor.address());
     if (!identity) return;
     Seat* seat = roster_.find(identity->name);
-    if (const auto reason = seat ? objection(shared_.node, *seat, hello) : "it has no part in this job") {
-      spdlog::warn("turned {} away: {}", identity->name, *reason);
-      return this->post(actor, messages::Dismissal{2, *reason});
+    if (shared_.exit_status == reloading) return;
+    if (const auto reason = seat ? objection(shared_.node, *seat, hello) : "it has no part in this job")
+      return turn_away(actor, identity->name, *reason);
+    if (const auto reason = mismatch(shared_.node, *seat, hello)) {
+      turn_away(actor, identity->name, *reason);
+      if (seat->entry.is_site() && !seat->actor) fail_job({pipeline::Status::bad_input, *reason});
+      return;
     }
     if (seat->actor && seat->hello.process != hello.process)
       this->post(seat->actor,
@@ -45,6 +49,8 @@ class Host : public Actor<Interface> {
     seat->join(std::move(hello));
     announce(*seat);
     if (closing_) return this->post(actor, messages::Dismissal{shared_.exit_status});
+    this->post(actor, welcome());
+    if (terms_) this->post(actor, *terms_);
     for (const auto& [ticket, request] : requests_)
       if (request.seat == seat) this->template post_packed<messages::Request>(actor, request.packed);
   }
@@ -55,8 +61,17 @@ class Host : public Actor<Interface> {
     requests_.extract(found).mapped().answered(std::move(answer.reply));
   }
 
+  void on_site_state(messages::SiteState state) {
+    Seat* seat = seat_of(this->template sender<caf::actor_addr>());
+    if (seat && std::exchange(seat->awaits_approval, state.awaits_approval) != state.awaits_approval) announce(*seat);
+  }
+
   void on_tick(messages::Tick) {
     if (closing_ && now() > *closing_) shared_.node.finish(shared_.exit_status);
+    if (auto revoked = this->network().follow_revocations(); revoked != revoked_) {
+      revoked_ = std::move(revoked);
+      tell_clients(welcome());
+    }
     if (watch_.tick(now()) && !closing_) {
       for (Seat& seat : roster_) {
         // CAF may end a new proxy along with its forerunner. The client cannot tell, so it is made to dial again.
@@ -82,12 +97,16 @@ class Host : public Actor<Interface> {
       shared_.paused = command.verb == Verb::pause;
       shared_.events.add("pause", {{"paused", shared_.paused.load()}});
     }
-    if (command.verb < Verb::restart || command.verb == Verb::set_k)
-      steer_job(command);
-    else if (seat)
-      steer_client(command, *seat);
-    else
-      tell(shared_.supervisor.get(), messages::CrashChild{command.node.substr(command.node.find('/') + 1)});
+    try {
+      if (command.verb < Verb::restart || command.verb == Verb::set_k)
+        steer_job(command);
+      else if (seat)
+        steer_client(command, *seat);
+      else
+        tell(shared_.supervisor.get(), messages::CrashChild{command.node.substr(command.node.find('/') + 1)});
+    } catch (const InputError& error) {
+      return command.answered({false, {error.what()}});
+    }
     command.answered({true});
   }
 
@@ -100,6 +119,7 @@ class Host : public Actor<Interface> {
     std::shared_ptr<const io::Bytes> packed;
     bool essential;
     std::function<void(messages::Reply)> answered;
+    Time asked = labelmesh::now();
   };
 
   /// Called when a client has come, gone or changed its state.
@@ -108,8 +128,33 @@ class Host : public Actor<Interface> {
   /// Called at each tick at which absences can be judged.
   virtual void review() = 0;
 
-  /// Carries out a command that concerns the job and not one client.
+  /// Carries out a command that concerns the job and not one client. An InputError refuses it.
   virtual void steer_job(const messages::Command& command) = 0;
+
+  /// Ends the job, if one runs, with this status and error.
+  virtual void fail_job(const pipeline::Summary& summary) = 0;
+
+  Seat* seat_of(const caf::actor_addr& actor) {
+    const auto found = std::ranges::find_if(roster_, [&](const Seat& seat) { return seat.actor == actor; });
+    return found == roster_.end() ? nullptr : &*found;
+  }
+
+  template <class Message>
+  void tell_clients(const Message& message) {
+    for (const Seat& seat : roster_)
+      if (seat.actor && !seat.is_own()) this->post(seat.actor, message);
+  }
+
+  /// Ends this process without dismissing anybody, so that those who were started by hand dial the next.
+  void reload(const std::string& started_by) {
+    shared_.exit_status = reloading;
+    shared_.started_by = started_by;
+    shared_.events.add("reload", {{"started_by", started_by}});
+    closing_ = now() + Seconds(0.05);
+    this->remind(Seconds(0.06), messages::Tick{});
+  }
+
+  bool is_closing() const { return closing_.has_value(); }
 
   void announce(const Seat& seat) {
     if (!seat.is_own()) shared_.events.add("node", seat.describe());
@@ -132,6 +177,8 @@ class Host : public Actor<Interface> {
 
   void record(const messages::JobEnded& ended) {
     record_end(shared_, ended, shared_.node.launch.restarts + shared_.actor_restarts + roster_.restarts(), began_);
+    terms_.reset();
+    tell_clients(messages::JobOutcome{io::Json::parse(ended.summary).value("status", "")});
   }
 
   void close() {
@@ -151,8 +198,25 @@ class Host : public Actor<Interface> {
   Roster roster_;
   std::map<std::uint64_t, OpenRequest> requests_;
   Time began_ = now();
+  std::optional<messages::JobTerms> terms_;  ///< from the job's first request to its end
 
  private:
+  messages::Welcome welcome() const { return {shared_.node.launch.stay, revoked_}; }
+
+  void turn_away(const messages::ClientActor& actor, const std::string& name, const std::string& reason) {
+    spdlog::warn("turned {} away: {}", name, reason);
+    this->post(actor, messages::Dismissal{2, reason});
+    turned_away_ = now();
+  }
+
+  void heard_from(const caf::actor_addr& actor) override {
+    if (Seat* seat = seat_of(actor)) seat->active = now();
+  }
+
+  std::uint64_t largest_message(const caf::actor_addr& actor) override {
+    return seat_of(actor) ? shared_.largest_answer.load() : small_message;
+  }
+
   void lost(const caf::actor_addr& actor) override {
     for (Seat& seat : roster_)
       if (proxy_of(seat.actor) == proxy_of(actor)) {
@@ -165,7 +229,8 @@ class Host : public Actor<Interface> {
   }
 
   void finish_once_alone() {
-    if (!roster_.any_client_ready()) shared_.node.finish(shared_.exit_status);
+    // Those who were turned away have yet to hear why.
+    if (!roster_.any_client_ready() && now() - turned_away_ > Seconds(1)) shared_.node.finish(shared_.exit_status);
   }
 
   void fetch_log(messages::Command command) {
@@ -193,6 +258,8 @@ class Host : public Actor<Interface> {
   }
 
   Watch watch_;
+  std::vector<std::string> revoked_ = this->network().follow_revocations();
+  Time turned_away_;
   std::optional<Time> closing_;  ///< the deadline for clients to leave
 };
 

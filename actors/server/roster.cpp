@@ -10,15 +10,18 @@ void Member::join(messages::Hello greeting) {
   // The launcher also counts the processes that died before they could greet.
   process_restarts = std::max(greeting.process_restarts, process_restarts + (!same_process && hello.process != 0));
   hello = std::move(greeting);
+  awaits_approval = false;
   become(Presence::ready);
 }
 
 void Member::become(Presence next) {
   if (ready()) since = now();
   presence = next;
+  active = now();
 }
 
 std::string_view Member::state() const {
+  if (ready() && awaits_approval) return "awaiting approval";
   if (ready() && distrusted) return "distrusted";
   if (ready() && drained) return "drained";
   return std::array{"waiting", "ready", "stalled", "down"}.at(static_cast<std::size_t>(presence));
@@ -76,6 +79,15 @@ std::int64_t Roster::restarts() const {
   return total;
 }
 
+std::optional<std::string> Roster::blocked(const Member& site, Time asked) const {
+  const Seconds limit = cluster_.supervision.patience + cluster_.supervision.heartbeat_timeout;
+  if (!site.ready() || site.awaits_approval || now() - std::max(site.active, asked) <= limit) return std::nullopt;
+  return fmt::format(
+      "site {} is connected but has made no progress for {:g} s; see whether its disk hangs, or raise "
+      "supervision.patience",
+      site.entry.name, limit.count());
+}
+
 std::optional<std::string> Roster::overdue(const Member& site, Time began) const {
   const Seconds patience = cluster_.supervision.patience;
   if (site.ready() || now() - std::max(site.since, began) <= patience) return std::nullopt;
@@ -94,13 +106,14 @@ std::optional<std::string> objection(const Node& server, const Member& member, c
   // A process that was cut off can come back after the launcher has replaced it.
   if (hello.process_restarts < member.hello.process_restarts && !hello.run.empty())
     return "the launcher has replaced this process";
-  for (const config::Setting& ours : shared_settings(server.cluster)) {
-    const auto theirs = std::ranges::find(hello.settings, ours.key, &config::Setting::key);
-    if (theirs == hello.settings.end() || theirs->value != ours.value)
-      return fmt::format(R"({} is "{}" in the server's cluster file but not in that of "{}"; make them the same)",
-                         ours.key, ours.value, member.entry.name);
-  }
   return std::nullopt;
+}
+
+std::optional<std::string> mismatch(const Node& server, const Member& member, const messages::Hello& hello) {
+  if (hello.trains != (server.launch.job == JobKind::train))
+    return fmt::format(R"(the server runs the job "{0}", and "{1}" was started for another; start it with --job {0})",
+                       job_names.at(std::size_t(server.launch.job)), member.entry.name);
+  return config::first_difference(server.cluster.settings, hello.settings, member.entry.name);
 }
 
 }  // namespace labelmesh::actors

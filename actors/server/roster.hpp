@@ -17,7 +17,9 @@ struct Member {
   Time since = now();       ///< when it was last ready, or the job began
   bool drained = false;     ///< by an operator
   bool distrusted = false;  ///< after a wrong product
-  messages::Hello hello;    ///< its last
+  bool awaits_approval = false;
+  Time active = now();    ///< when it last showed progress
+  messages::Hello hello;  ///< its last
   std::int64_t process_restarts = 0;
   std::int64_t actor_restarts = 0;  ///< in all its processes
 
@@ -59,6 +61,9 @@ class Roster {
   /// Of the clients' processes and actors.
   std::int64_t restarts() const;
 
+  /// Why a job must end that has waited since then for a site that is there; or nothing.
+  std::optional<std::string> blocked(const Member& site, Time asked) const;
+
   /// Why a job that began then and needs this site must end now; or nothing.
   std::optional<std::string> overdue(const Member& site, Time began) const;
 
@@ -67,7 +72,10 @@ class Roster {
   std::vector<Seat> seats_;
 };
 
-/// Why this greeting is not from a client of this run, with these settings; or nothing.
+/// Why this greeting is not from a client of this run; or nothing.
 std::optional<std::string> objection(const Node& server, const Member& member, const messages::Hello& hello);
+
+/// Why a client of this run cannot do its job, as it has other settings or was started for another; or nothing.
+std::optional<std::string> mismatch(const Node& server, const Member& member, const messages::Hello& hello);
 
 }  // namespace labelmesh::actors

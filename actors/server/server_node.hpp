@@ -7,7 +7,7 @@
 #include "actors/transport/network.hpp"
 #include "io/output_folder.hpp"
 #include "messages/interfaces.hpp"
-#include "pipeline/context.hpp"
+#include "pipeline/stages.hpp"
 
 namespace labelmesh::actors {
 
@@ -50,7 +50,14 @@ struct ServerNode {
   std::atomic<std::uint64_t> counter{0};  ///< for tickets, epochs and jobs
   std::atomic<std::int64_t> actor_restarts{0};
   std::atomic<bool> paused{false};
-  std::atomic<int> exit_status{-1};  ///< of the last job; -1 while one runs
+  std::atomic<int> exit_status{-1};                      ///< of the last job; -1 while one runs
+  std::atomic<std::uint64_t> largest_answer{128 << 20};  ///< bytes that any job so far could need
+
+  // For the server actor.
+  std::string started_by = node.launch.starter();  ///< the current job
+  Network::Traffic traffic_before;                 ///< the current job began
+
+  pipeline::Outcome last_outcome;  ///< for the job's thread
 };
 
 /// Starts the server's actors under a supervisor, and lets clients in.

@@ -1,6 +1,6 @@
 #include <sys/resource.h>
 
-#include "actors/actor.hpp"
+#include "actors/site_actor.hpp"
 #include "actors/training/trainee_thread.hpp"
 #include "actors/training/training_actors.hpp"
 #include "actors/watch.hpp"
@@ -13,12 +13,11 @@ constexpr int the_watcher = -1;
 constexpr Seconds report_interval{0.05};
 
 /// Keeps a site connected to its neighbours and to the watcher, and carries its Trainee's messages.
-class PeerActor final : public Actor<messages::PeerActor> {
+class PeerActor final : public SiteActor<messages::PeerActor> {
  public:
   PeerActor(caf::actor_config& settings, PeerNode* shared, std::int64_t restarts)
-      : Actor(settings, shared->network, "peer"),
+      : SiteActor(settings, shared->node, shared->network, shared->node.cluster.client(shared->node.name), "peer"),
         shared_(*shared),
-        node_(shared->node),
         self_(pipeline::peer_number(node_.cluster, node_.name)),
         restarts_(restarts),
         threads_(node_.threads_for(node_.cluster.client(node_.name))),
@@ -41,7 +40,8 @@ class PeerActor final : public Actor<messages::PeerActor> {
                   remote(&PeerActor::on_letter<messages::MaskSeed>),
                   remote(&PeerActor::on_letter<messages::TrainingShare>), remote(&PeerActor::on_directory),
                   remote(&PeerActor::on_request), remote(&PeerActor::on_order), remote(&PeerActor::on_dismissal),
-                  continuations(), here(&PeerActor::on_tick));
+                  remote(&PeerActor::on_welcome), remote(&PeerActor::on_outcome), continuations(),
+                  here(&PeerActor::on_tick));
   }
 
   void on_exit() override {
@@ -93,6 +93,7 @@ class PeerActor final : public Actor<messages::PeerActor> {
       if (dialled) post(caf::actor_cast<messages::PeerActor>(actor), messages::Greeting{node_.launch.run});
       return trainee_.connect(other);
     }
+    told_waiting_ = false;
     post(watcher(), node_.hello(restarts_, threads_));
     post(watcher(), messages::Whereabouts{shared_.address});
     report();
@@ -130,9 +131,11 @@ class PeerActor final : public Actor<messages::PeerActor> {
     // With nobody to dismiss it, it stays a while for neighbours that are late.
     if (watch_.too_long(now() - needed_at_)) {
       if (outcome_->exit_status != 0) spdlog::error(outcome_->reason);
+      audit_->end_job(outcome_->status);
       node_.finish(outcome_->exit_status);
     }
     if (!outcome_) report();
+    tell_state(watcher());
     remind(watch_.interval(), messages::Tick{});
   }
 
@@ -181,6 +184,12 @@ class PeerActor final : public Actor<messages::PeerActor> {
     if (outcome_) post(watcher(), *outcome_);
   }
 
+  void on_welcome(const messages::Welcome& welcome) {
+    network().hear_revocations(welcome.revoked, sender<caf::actor_addr>());
+  }
+
+  void on_outcome(const messages::JobOutcome& outcome) { audit_->end_job(outcome.status); }
+
   void on_directory(messages::Directory directory) {
     addresses_.set(std::move(directory.addresses));
     trainee_.pause(directory.paused);
@@ -202,7 +211,6 @@ class PeerActor final : public Actor<messages::PeerActor> {
   }
 
   PeerNode& shared_;
-  Node& node_;
   int self_;
   std::int64_t restarts_;
   int threads_;

@@ -9,12 +9,13 @@ namespace labelmesh::messages {
 using PeerActor = Interface<
     Remote<Greeting>, Remote<Note>, Remote<MaskSeed>, Remote<TrainingShare>,  // from neighbours
     Remote<Directory>, Remote<Request>, Remote<Order>, Remote<Dismissal>,      // from the watcher
+    Remote<Welcome>, Remote<JobOutcome>,
     Here<Continuation>,                                                       // from its own threads
     Here<Tick>>;
 
 using WatcherActor = Interface<
     Remote<Hello>, Remote<Whereabouts>, Remote<Answer>,                       // from peers
-    Remote<TrainingProgress>, Remote<TrainingOutcome>,
+    Remote<TrainingProgress>, Remote<TrainingOutcome>, Remote<SiteState>,
     Here<Command>,                                                            // from the monitor and the launcher
     Here<Tick>>;
 // clang-format on

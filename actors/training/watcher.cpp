@@ -25,8 +25,8 @@ class Watcher final : public Host<messages::WatcherActor> {
     for (const Seat& seat : roster_) announce(seat);
     on_tick({});
     return behave(remote(&Watcher::on_hello), remote(&Watcher::on_whereabouts), remote(&Watcher::on_answer),
-                  remote(&Watcher::on_progress), remote(&Watcher::on_outcome), here(&Watcher::on_command),
-                  here(&Watcher::on_tick));
+                  remote(&Watcher::on_progress), remote(&Watcher::on_outcome), remote(&Watcher::on_site_state),
+                  here(&Watcher::on_command), here(&Watcher::on_tick));
   }
 
  private:
@@ -43,9 +43,20 @@ class Watcher final : public Host<messages::WatcherActor> {
   }
 
   void publish_directory() {
-    directory_.paused = shared_.paused;
+    directory_.paused = shared_.paused || waits_for_approval_;
     for (const Seat& seat : roster_)
       if (seat.actor) post(caf::actor_cast<messages::PeerActor>(seat.actor), directory_);
+  }
+
+  /// The other peers would give up on one that waits for its steward.
+  void roster_changed() override {
+    const bool waits =
+        std::ranges::any_of(roster_, [](const Seat& seat) { return seat.ready() && seat.awaits_approval; });
+    if (std::exchange(waits_for_approval_, waits) != waits) publish_directory();
+  }
+
+  void fail_job(const pipeline::Summary& summary) override {
+    end({{exit_status(summary.status), "bad input", summary.error}});
   }
 
   void on_progress(const messages::TrainingProgress& progress) {
@@ -101,6 +112,7 @@ class Watcher final : public Host<messages::WatcherActor> {
   }
 
   messages::Directory directory_;
+  bool waits_for_approval_ = false;
   std::optional<Chronicle> chronicle_;
 };
 

@@ -12,6 +12,7 @@
 #include <caf/io/network/default_multiplexer.hpp>
 #include <caf/scoped_actor.hpp>
 #include <caf/send.hpp>
+#include <spdlog/spdlog.h>
 
 #include "actors/transport/connection.hpp"
 #include "actors/transport/gate.hpp"
@@ -84,6 +85,12 @@ struct Network::State {
   }
 
   caf::io::scribe_ptr wrap(std::unique_ptr<Session> session);
+
+  void cut_revoked() {
+    const std::scoped_lock lock(mutex);
+    for (const auto& entry : open)
+      if (tls.is_revoked(entry.second.link->peer)) system.middleman().backend().post(entry.second.cut);
+  }
 
   mutable std::mutex mutex;
   std::map<NodeId, Open> open;
@@ -198,6 +205,22 @@ Seconds Network::silence(const caf::actor_addr& actor) const {
 
 void Network::disconnect(const caf::actor_addr& actor) {
   if (const auto found = state_->find(serialized(actor.node()))) system().middleman().backend().post(found->cut);
+}
+
+std::vector<std::string> Network::follow_revocations() {
+  if (state_->tls.with_revocations([](io::Revocations& all) { return all.follow_kit(); })) state_->cut_revoked();
+  return state_->tls.with_revocations([](const io::Revocations& all) { return all.listed(); });
+}
+
+void Network::hear_revocations(const std::vector<std::string>& serials, const caf::actor_addr& server) {
+  const auto teller = peer(server);
+  if (!teller || serials.empty()) return;
+  try {
+    state_->tls.with_revocations([&](io::Revocations& all) { all.hear(serials, *teller); });
+  } catch (const std::runtime_error& error) {
+    spdlog::warn("the revoked certificates are known only until this node ends: {}", error.what());
+  }
+  state_->cut_revoked();
 }
 
 Network::Traffic Network::traffic() const {

@@ -46,6 +46,12 @@ class Network {
   /// Ends the connection to this actor's node. Those who monitor its actors get a down message.
   void disconnect(const caf::actor_addr& actor);
 
+  /// The revoked certificates that the kit lists today. The connections of those that are new are ended.
+  std::vector<std::string> follow_revocations();
+
+  /// Takes the list of the server that runs this actor, and ends the connections of those on it.
+  void hear_revocations(const std::vector<std::string>& serials, const caf::actor_addr& server);
+
   struct Traffic {
     std::uint64_t sent = 0;
     std::uint64_t received = 0;

@@ -44,7 +44,7 @@ void load_tls_algorithms() {
   std::call_once(once, [] { SSL_CTX_free(SSL_CTX_new(TLS_method())); });
 }
 
-TlsContext::TlsContext(const io::Kit& kit) : context_(SSL_CTX_new(TLS_method()), SSL_CTX_free), revoked_(kit.revoked) {
+TlsContext::TlsContext(const io::Kit& kit) : context_(SSL_CTX_new(TLS_method()), SSL_CTX_free), revocations_(kit) {
   const io::OpenKit open = io::verify_kit(kit);
   identity_ = open.holder;
   if (X509_STORE_add_cert(SSL_CTX_get_cert_store(get()), open.authority.get()) != 1 ||
@@ -68,7 +68,10 @@ TlsContext::TlsContext(const io::Kit& kit) : context_(SSL_CTX_new(TLS_method()),
   SSL_CTX_set_alpn_select_cb(get(), select_protocol, nullptr);
 }
 
-bool TlsContext::is_revoked(const io::Identity& other) const { return std::ranges::count(revoked_, other.serial) > 0; }
+bool TlsContext::is_revoked(const io::Identity& other) const {
+  const std::scoped_lock lock(mutex_);
+  return revocations_.covers(other);
+}
 
 Session::Session(const TlsContext& context, io::Descriptor socket, Side side, Admission admission)
     : context_(context),

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <functional>
+#include <mutex>
 
 #include "actors/transport/sockets.hpp"
-#include "io/trust/kit.hpp"
+#include "io/trust/revocations.hpp"
 
 namespace labelmesh::actors {
 
@@ -29,10 +30,18 @@ class TlsContext {
   const io::Identity& identity() const { return identity_; }
   bool is_revoked(const io::Identity& other) const;
 
+  /// Calls `use` with the revocations, which no other thread has meanwhile.
+  template <class Use>
+  auto with_revocations(Use&& use) {
+    const std::scoped_lock lock(mutex_);
+    return use(revocations_);
+  }
+
  private:
   std::shared_ptr<SSL_CTX> context_;
   io::Identity identity_;
-  std::vector<std::string> revoked_;
+  mutable std::mutex mutex_;
+  io::Revocations revocations_;
 };
 
 /// A connection whose ends prove who they are before anything else is sent. After the TLS handshake the listener says

@@ -16,7 +16,7 @@ using namespace messages;
 
 // clang-format off
 using WireTypes = TypeList<
-    Hello, Dismissal, Order,
+    Hello, Welcome, JobTerms, JobOutcome, SiteState, JobWanted, Dismissal, Order,
     ViewRequest, ViewReply, CommandRequest, CommandReply,
     Request, Answer,
     ShareHeader, SharePiece, ShareLoaded, Iterate, Product,

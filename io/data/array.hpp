@@ -25,6 +25,9 @@ class Array final : public math::Features {
   /// Finds the missing codes, wild cells and origins of the columns, which `read` then applies. Returns notes on them.
   std::vector<std::string> mend(const config::Data& options);
 
+  /// Of the whole array, the rows first.
+  const std::vector<Index>& shape() const { return layout_.shape; }
+
   /// As for a Table; empty for 0.
   const std::vector<double>& origins() const { return origins_; }
 

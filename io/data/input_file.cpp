@@ -2,6 +2,7 @@
 
 #include <cstring>
 #include <span>
+#include <thread>
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -13,6 +14,7 @@
 #include "config/error.hpp"
 #include "io/data/limits.hpp"
 #include "io/data/text.hpp"
+#include "io/file_stamp.hpp"
 #include "io/files.hpp"
 
 namespace labelmesh::io {
@@ -43,6 +45,18 @@ void refuse_for_memory(const std::string& file) {
 }
 
 InputFile::InputFile(const std::filesystem::path& file) : name_(file.string()) {
+  // A file that is saved while it is read would be part old and part new.
+  for (int attempt = 0;; ++attempt) {
+    const FileStamp stamp(file);
+    load(file);
+    if (!stamp.has_changed()) break;
+    if (attempt == 10) throw InputError("{} is being written; wait until it is whole", name_);
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  }
+  if (content().starts_with("\x1f\x8b")) unpack();
+}
+
+void InputFile::load(const std::filesystem::path& file) {
   const Descriptor in(open(file.c_str(), O_RDONLY | O_CLOEXEC));
   struct stat status {};
   if (!in || fstat(in.get(), &status) != 0)
@@ -50,10 +64,9 @@ InputFile::InputFile(const std::filesystem::path& file) : name_(file.string()) {
   if (!S_ISREG(status.st_mode) && !S_ISFIFO(status.st_mode))
     throw InputError("{} is not a file; give the path of a CSV, .npy or IDX file", name_);
   if (S_ISREG(status.st_mode) && status.st_size > 0)
-    map(in.get(), status.st_size);
+    copy(in.get(), status.st_size);
   else
     drain(in.get());
-  if (content().starts_with("\x1f\x8b")) unpack();
 }
 
 InputFile::InputFile(std::string name, std::string content) : name_(std::move(name)), size_(content.size()) {
@@ -78,12 +91,17 @@ InputFile InputFile::decoded(std::string encoding) const {
   return {name_, std::string(text.get(), text.get() + size)};
 }
 
-void InputFile::map(int descriptor, std::size_t size) {
-  void* mapped = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-  if (mapped == MAP_FAILED && errno == ENOMEM) refuse_for_memory(name_);
-  if (mapped == MAP_FAILED) throw InputError("cannot read {}: {}; copy it to a disk", name_, std::strerror(errno));
-  bytes_.reset(static_cast<char*>(mapped), [size](char* bytes) { munmap(bytes, size); });
-  size_ = size;
+// A mapping of the file itself would follow it when it is saved again in place.
+void InputFile::copy(int descriptor, std::size_t size) {
+  bytes_.reset();
+  auto* bytes = static_cast<char*>(mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  if (bytes == MAP_FAILED) refuse_for_memory(name_);
+  bytes_.reset(bytes, [size](char* mapped) { munmap(mapped, size); });
+  madvise(bytes, size, MADV_HUGEPAGE);
+  size_ = 0;
+  for (ssize_t count = 1; count > 0 && size_ < size; size_ += count)
+    if (count = read(descriptor, bytes + size_, size - size_); count < 0)
+      throw InputError("cannot read {}: {}; copy it to a disk", name_, std::strerror(errno));
 }
 
 void InputFile::drain(int descriptor) {

@@ -6,7 +6,7 @@
 
 namespace labelmesh::io {
 
-/// The bytes of a user's file: mapped if it is plain, unpacked if it is gzipped. Copies share them.
+/// The bytes that a user's file had at one moment, unpacked if it is gzipped. Copies share them.
 class InputFile {
  public:
   InputFile() = default;
@@ -24,7 +24,8 @@ class InputFile {
   InputFile decoded(std::string encoding) const;
 
  private:
-  void map(int descriptor, std::size_t size);
+  void load(const std::filesystem::path& file);
+  void copy(int descriptor, std::size_t size);
   void drain(int descriptor);
   void unpack();
 

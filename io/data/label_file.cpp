@@ -7,21 +7,11 @@
 #include "io/files.hpp"
 
 namespace labelmesh::io {
-namespace {
-
-/// The row's label as typed, if it has one.
-const std::string* given_label(const SiteLabels& labels, RowId row) {
-  const auto found = std::ranges::lower_bound(labels.rows, row);
-  if (found == labels.rows.end() || *found != row) return nullptr;
-  return &labels.texts[labels.spellings[found - labels.rows.begin()]];
-}
 
 std::string found_label(const SiteResult& result, Index row) {
   if (result.classes[row] < 0) return "";
   return result.values.empty() ? result.class_names.at(result.classes[row]) : fmt::format("{:.9g}", result.values[row]);
 }
-
-}  // namespace
 
 void append_answer(std::string& line, const SiteResult& result, Index row) {
   append_csv_cell(line, found_label(result, row));
@@ -45,7 +35,7 @@ void write_site_result(const std::filesystem::path& folder, const SiteData& data
   for (Index row = 0; row < data.rows(); ++row) {
     append_csv_cell(labels, data.id(row));
     labels += ',';
-    if (const auto* given = given_label(data.labels(), row)) {
+    if (const auto* given = data.labels().of_row(row)) {
       append_csv_cell(labels, *given);
       append_probability(labels += ',', result.confidence[row]);
       labels += ",given";
@@ -59,12 +49,11 @@ void write_site_result(const std::filesystem::path& folder, const SiteData& data
 
   std::string review = "id,reason,rank,label,suggested,confidence\n";
   for (const auto& item : result.review) {
-    const auto* given = given_label(data.labels(), item.row);
+    const auto* given = data.labels().of_row(item.row);
     const bool suspect = item.suggested >= 0;
-    const char* wanted = item.at_random ? "spot check" : "label next";
     std::string confidence;
     append_probability(confidence, item.confidence);
-    append_csv_row(review, {data.id(item.row), suspect ? "check label" : wanted, std::to_string(item.rank),
+    append_csv_row(review, {data.id(item.row), config::name_of(item.reason(), reason_names), std::to_string(item.rank),
                             given ? *given : found_label(result, item.row),
                             suspect ? result.class_names.at(item.suggested) : "", confidence});
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "io/answers/answers.hpp"
 #include "io/data/site_data.hpp"
 
 namespace labelmesh::io {
@@ -11,6 +12,10 @@ struct ReviewItem {
   std::uint32_t rank;      ///< from 1, among the items of its kind at all sites
   float confidence;
   bool at_random = false;  ///< it is to be labelled for the estimate's sake, and its rank is among the site's own
+
+  Reason reason() const {
+    return suggested >= 0 ? Reason::check_label : at_random ? Reason::spot_check : Reason::label_next;
+  }
 };
 
 /// What a run found for the rows of one site, in their order.
@@ -23,6 +28,9 @@ struct SiteResult {
   std::vector<double> margins;  ///< regression: half the width of each value's interval
   Matrix probabilities;         ///< of each class
 };
+
+/// Empty if the row is unreached.
+std::string found_label(const SiteResult& result, Index row);
 
 /// The cells `label,confidence` of a row that has no given label.
 void append_answer(std::string& line, const SiteResult& result, Index row);

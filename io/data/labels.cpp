@@ -17,6 +17,11 @@ const std::string& most_common(const SpellingCounts& counts) {
 
 }  // namespace
 
+const std::string* SiteLabels::of_row(RowId row) const {
+  const auto found = std::ranges::lower_bound(rows, row);
+  return found == rows.end() || *found != row ? nullptr : &texts[spellings[found - rows.begin()]];
+}
+
 SpellingCounts count_spellings(std::span<const SiteLabels> sites) {
   SpellingCounts counts;
   for (const auto& site : sites) {

@@ -14,6 +14,9 @@ struct SiteLabels {
   std::vector<std::string> texts;        ///< the different labels, as typed
   std::vector<double> values;            ///< regression: the number that each text stands for
   std::int64_t site_rows = 0;            ///< with and without a label
+
+  /// A row's label as typed, if it has one.
+  const std::string* of_row(RowId row) const;
 };
 
 /// How many rows have each spelling.

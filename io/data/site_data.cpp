@@ -4,7 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "io/bytes.hpp"
+#include "io/answers/answers.hpp"
+#include "io/archive.hpp"
 #include "io/data/array.hpp"
 #include "io/data/column_survey.hpp"
 #include "io/data/json.hpp"
@@ -22,16 +23,49 @@ struct SiteData::Content {
   std::optional<Array> array;  ///< either this
   std::optional<Table> table;  ///< or this
   SiteLabels labels;
-  std::vector<std::string> ids;  ///< a copy, as the mapped file may be saved again during a long run
   std::vector<std::string> notes;
+  std::vector<std::string> private_columns;
+  PlacedAnswers answers;
+  std::optional<SiteLabels> answered;  ///< the labels, if there are answers
+  std::optional<RowMarks> marks;
+  std::optional<std::uint64_t> data_checksum;
 };
 
 namespace {
 
-config::Data options_of(const config::Client& client, const config::Cluster& cluster) {
+/// Under the names that they have after the site's renaming.
+std::vector<std::string> private_columns_of(const config::Client& client, const config::Policy& policy) {
+  std::vector<std::string> names = policy.private_columns;
+  for (const std::string& name : policy.private_columns)
+    for (const auto& [from, to] : client.mapping.rename)
+      if (folded(from) == folded(name)) names.push_back(to);
+  return names;
+}
+
+/// A slip in a name would let the column out.
+void require_private_columns(const Table* table, const config::Client& client, const config::Policy& policy) {
+  for (const std::string& name : policy.private_columns) {
+    bool found = false;
+    for (const std::string& spelling : private_columns_of(client, {.private_columns = {name}})) {
+      const auto column = table ? table->find(spelling) : std::nullopt;
+      found |= column.has_value();
+      if (column && column == table->label_column())
+        throw Refusal(
+            "its policy keeps the column of labels private, so it takes no part; set label_column to another");
+    }
+    if (!found)
+      throw InputError("{}: private_columns names {}, which is no column of {}; check its spelling",
+                       policy.file.string(), quote(name), client.data.string());
+  }
+}
+
+config::Data options_of(const config::Client& client, const config::Cluster& cluster, const config::Policy& policy) {
   config::Data options = cluster.data;
   options.as_typed = !cluster.completion.references.empty();
   options.mapping = client.mapping;
+  const std::vector<std::string> kept = private_columns_of(client, policy);
+  options.ignore_columns.insert(options.ignore_columns.end(), kept.begin(), kept.end());
+  std::erase_if(options.time_columns, [&](const config::TimeColumn& time) { return lists(kept, time.column); });
   return options;
 }
 
@@ -55,7 +89,12 @@ class Shifted final : public math::Features {
 }  // namespace
 
 SiteData::SiteData(const config::Client& client, const config::Cluster& cluster)
-    : SiteData(client.data, client.labels, options_of(client, cluster), cluster.job.task) {
+    : SiteData(client, cluster, config::load_policy(cluster, client.name)) {}
+
+SiteData::SiteData(const config::Client& client, const config::Cluster& cluster, const config::Policy& policy)
+    : SiteData(client.data, client.labels, options_of(client, cluster, policy), cluster.job.task) {
+  require_private_columns(table(), client, policy);
+  content_->private_columns = private_columns_of(client, policy);
   content_->site = client.name;
   const auto& table = content_->table;
   if (table && !table->id_column() && !cluster.data.id_column.empty())
@@ -63,6 +102,24 @@ SiteData::SiteData(const config::Client& client, const config::Cluster& cluster)
                      quote(cluster.data.id_column));
   if (table && cluster.job.task == config::Task::classification)
     refuse_marker_beside_blanks(*table, labels(), options());
+  read_answers_of(client, cluster);
+}
+
+void SiteData::read_answers_of(const config::Client& client, const config::Cluster& cluster) {
+  const std::filesystem::path file = cluster.answers_file(client);
+  std::vector<Answer> all = read_answers(file);
+  content_->answers = all.empty() ? PlacedAnswers() : PlacedAnswers(std::move(all), marks(), source_labels());
+  content_->answered.reset();
+  if (!answers().of_row.empty())
+    content_->answered = answers().laid_over(source_labels(), options(), cluster.job.task, file);
+}
+
+void SiteData::read_labels_again(const config::Client& client, const config::Cluster& cluster) {
+  if (!client.labels.empty()) {
+    content_->label_file = InputFile(client.labels);
+    content_->labels = labels_in_file(content_->label_file, rows(), table(), options(), cluster.job.task);
+  }
+  read_answers_of(client, cluster);
 }
 
 SiteData::SiteData(const std::filesystem::path& data, const std::filesystem::path& labels, const config::Data& options,
@@ -81,10 +138,6 @@ SiteData::SiteData(const std::filesystem::path& data, const std::filesystem::pat
     content.notes = content.table->notes();
   }
   content.labels.site_rows = rows();
-  if (const auto column = table() ? table()->id_column() : std::nullopt) {
-    content.ids.resize(rows());
-    for (Index row = 0; row < rows(); ++row) content.ids[row] = table()->cell(row, *column).text();
-  }
   if (labels.empty()) return;
   if (!content.labels.rows.empty())
     throw InputError("{} has labels in column {}, and {} gives labels too; keep one of the two", data.string(),
@@ -101,16 +154,27 @@ Index SiteData::rows() const { return table() ? table()->rows() : array()->rows(
 const std::string& SiteData::file_name() const { return content_->data.name(); }
 const config::Data& SiteData::options() const { return content_->options; }
 const std::vector<std::string>& SiteData::notes() const { return content_->notes; }
-const SiteLabels& SiteData::labels() const { return content_->labels; }
+const SiteLabels& SiteData::labels() const { return content_->answered ? *content_->answered : content_->labels; }
+const SiteLabels& SiteData::source_labels() const { return content_->labels; }
+const PlacedAnswers& SiteData::answers() const { return content_->answers; }
+const RowMarks& SiteData::marks() const { return content_->marks ? *content_->marks : content_->marks.emplace(*this); }
 const Table* SiteData::table() const { return content_->table ? &*content_->table : nullptr; }
 const Array* SiteData::array() const { return content_->array ? &*content_->array : nullptr; }
 
 std::uint64_t SiteData::fingerprint() const {
-  const auto of_files =
-      checksum(as_bytes(content_->data.content()), checksum(as_bytes(content_->label_file.content())));
+  const std::uint64_t of_labels = checksum(as_bytes(content_->label_file.content()));
+  std::uint64_t hash = checksum(as_bytes(content_->data.content()), of_labels);
   const config::Mapping& mapping = options().mapping;
-  if (!mapping.changes_columns() && mapping.classes.empty()) return of_files;
-  return checksum(as_bytes(nlohmann::json(options()).dump()), of_files);
+  if (mapping.changes_columns() || !mapping.classes.empty() || !content_->private_columns.empty())
+    hash = checksum(as_bytes(nlohmann::json(options()).dump()), hash);
+  return content_->answered ? checksum(pack(*content_->answered), hash) : hash;
+}
+
+std::uint64_t SiteData::rows_fingerprint() const {
+  if (!content_->data_checksum)
+    content_->data_checksum =
+        checksum(as_bytes(content_->data.content()), checksum(as_bytes(nlohmann::json(options()).dump())));
+  return *content_->data_checksum;
 }
 
 std::vector<double> SiteData::origins(const Schema& schema) const {
@@ -130,7 +194,7 @@ Survey SiteData::survey() const {
   std::unordered_set<std::string> names;
   for (const auto& name : table()->layout().names) names.insert(folded(name));
   for (const auto& name : content_->options.ignore_columns)
-    if (names.contains(folded(name))) survey.ignored.push_back(name);
+    if (names.contains(folded(name)) && !lists(content_->private_columns, name)) survey.ignored.push_back(name);
   return survey;
 }
 
@@ -160,7 +224,8 @@ std::unique_ptr<math::Features> SiteData::features(const Schema& schema) const {
 }
 
 std::string SiteData::id(Index row) const {
-  return content_->ids.empty() ? std::to_string(row + 1) : content_->ids[row];
+  const auto column = table() ? table()->id_column() : std::nullopt;
+  return column ? table()->cell(row, *column).text() : std::to_string(row + 1);
 }
 
 }  // namespace labelmesh::io

@@ -6,7 +6,6 @@
 #include <fmt/ranges.h>
 
 #include "io/data/column_survey.hpp"
-#include "io/data/csv_writer.hpp"
 #include "io/data/text.hpp"
 #include "io/release/mismatch.hpp"
 #include "io/release/site_columns.hpp"
@@ -235,21 +234,6 @@ Schema agree_on_data(std::span<const Survey> surveys, std::span<const Profile> p
   compare_labels(profiles, options, [&](std::size_t a, std::size_t b) { return comparison.difference(a, b); });
   comparison.record();
   return schema;
-}
-
-std::string profiles_as_csv(const Schema& schema) {
-  if (schema.sites.empty()) return "";
-  const std::vector<std::string> names = feature_names(schema);
-  std::string text = "column,site,mean,deviation\n";
-  for (Index j = 0; j < schema.features; ++j)
-    for (const auto& [site, figures] : schema.sites) {
-      const Spread spread = Spread::of(figures, j, schema.origin(j), 1);
-      const auto shown = [&](double value) {
-        return spread.is_known() ? fmt::format("{:.{}g}", value, schema.origin(j) == 0 ? 3 : 15) : "";
-      };
-      append_csv_row(text, {names[j], site, shown(spread.mean), shown(spread.deviation)});
-    }
-  return text;
 }
 
 }  // namespace labelmesh::io

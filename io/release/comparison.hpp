@@ -18,7 +18,4 @@ void compare_labels(std::span<const Profile> sites, const config::Data& options,
 /// The name of each feature, such as "age" or "smoker=yes".
 std::vector<std::string> feature_names(const Schema& schema);
 
-/// Each site's mean and deviation in each column, as a table. It is empty if the schema does not hold them.
-std::string profiles_as_csv(const Schema& schema);
-
 }  // namespace labelmesh::io

@@ -14,7 +14,7 @@ namespace labelmesh::io {
 GroupRelease::GroupRelease(const StoredGroups& store, std::span<const RowId> groups, std::span<const Index> columns,
                            Survey survey, SiteLabels group_labels)
     : survey_(std::move(survey)), deviations_(VectorD::Zero(std::ssize(columns))) {
-  labels = std::move(group_labels);
+  labels.site_rows = std::ssize(groups);
   std::vector<double> share_of_batch(store.batches.size());
   const bool all_columns = std::ssize(columns) == store.codes.cols() && std::ranges::is_sorted(columns);
   means_.codes.resize(std::ssize(groups), std::ssize(columns));
@@ -37,7 +37,13 @@ GroupRelease::GroupRelease(const StoredGroups& store, std::span<const RowId> gro
     deviations_ += share_of_batch[batch] * each(&math::Grid::deviation).cwiseAbs2();
   }
   deviations_ = deviations_.cwiseSqrt().cast<float>().cast<double>();
-  fingerprint = digest();
+  means_fingerprint = digest();
+  set_labels(std::move(group_labels));
+}
+
+void GroupRelease::set_labels(SiteLabels group_labels) {
+  labels = std::move(group_labels);
+  fingerprint = checksum(pack(labels), means_fingerprint);
 }
 
 void GroupRelease::Means::read(Index first, MatrixSpan out) const {
@@ -56,7 +62,7 @@ std::uint64_t GroupRelease::digest() const {
       rows[group] = math::hash_bands({row.data(), std::size_t(row.size())});
     }
   });
-  return checksum({pack(survey_), pack(labels), pack(sizes), pack(deviations_), pack(rows)});
+  return checksum({pack(survey_), pack(sizes), pack(deviations_), pack(rows)});
 }
 
 void GroupRelease::describe_columns(Profile& profile) const {

@@ -12,6 +12,8 @@ class GroupRelease final : public Release {
   GroupRelease(const StoredGroups& store, std::span<const RowId> groups, std::span<const Index> columns, Survey survey,
                SiteLabels group_labels);
 
+  void set_labels(SiteLabels group_labels);
+
   Survey survey() const override { return survey_; }
   std::unique_ptr<math::Features> features(const Schema& schema) const override;
   VectorD deviations(const Schema& schema) const override;

@@ -95,6 +95,8 @@ GroupUpdate update_groups(StoredGroups& store, const SiteData& data, const confi
   if (merge_small_groups(store, columns, least)) note_values(store, columns, Members(store, known.row_of_stored));
   update.waiting = known.newcomers.count() < least ? known.newcomers.count() : 0;
   update.subject_row = subject_rows(store, known.row_of_stored, today);
+  const bool has_ids = data.table() && data.table()->id_column();
+  for (const RowKey& key : today.keys) update.row_keys.push_back(has_ids && key.id != 0 ? key.id : key.content);
   update.row_of_stored = std::move(known.row_of_stored);
   return update;
 }

@@ -28,12 +28,13 @@ class Release {
 
   /// A group stands in `rows` once for each of its labels, and `site_rows` counts the groups.
   SiteLabels labels;
-  std::vector<RowId> sizes;           ///< the subjects in each group; empty for a release of rows
-  bool of_rows = false;               ///< min_group = 1
-  bool fully_labelled = false;        ///< the site has no row to label
-  std::uint64_t fingerprint = 0;      ///< changes when the release does, and only then
-  std::vector<std::string> accepted;  ///< as in its Profile
-  bool shows_figures = true;          ///< whether other sites may see its columns' means
+  std::vector<RowId> sizes;             ///< the subjects in each group; empty for a release of rows
+  bool of_rows = false;                 ///< min_group = 1
+  bool fully_labelled = false;          ///< the site has no row to label
+  std::uint64_t fingerprint = 0;        ///< changes when the release does, and only then
+  std::uint64_t means_fingerprint = 0;  ///< the same, without the labels
+  std::vector<std::string> accepted;    ///< as in its Profile
+  bool shows_figures = true;            ///< whether other sites may see its columns' means
 
  protected:
   /// Sets the site, the keys and the origins, and the figures if they are to be shown.

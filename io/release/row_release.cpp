@@ -17,6 +17,7 @@ class RowRelease final : public Release {
     of_rows = true;
     fully_labelled = std::ssize(labels.rows) == data.rows();
     fingerprint = data.fingerprint();
+    means_fingerprint = data.rows_fingerprint();
     accepted = data.options().mapping.accept;
   }
 

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/file.h>
 
+#include "io/archive.hpp"
 #include "io/data/table.hpp"
 #include "io/data/text.hpp"
 #include "io/files.hpp"
@@ -71,10 +72,15 @@ SiteRelease release_from(const StoredGroups& store, const GroupUpdate& update, c
       store, groups, named, std::move(survey),
       count_labels(data.labels(), update.subject_row, place_of_stored, std::ssize(groups)));
   release->fully_labelled = std::ssize(data.labels().rows) == data.rows();
+  release->means_fingerprint = checksum(pack(origins), release->means_fingerprint);
+  release->set_labels(release->labels);
   release->origins = std::move(origins);
   release->accepted = data.options().mapping.accept;
   release->shows_figures = shows_figures;
   made.release = release;
+  made.subject_of_row = update.subject_row;
+  made.group_of_subject = std::move(place_of_stored);
+  made.row_keys = update.row_keys;
   return made;
 }
 
@@ -116,6 +122,19 @@ SiteRelease make_release(const SiteData& data, const config::Client& client, con
       write_file(file, content, Access::private_record);
   return release_from(store, update, data, least, cluster.privacy.sites_see_labelled);
 }
+
+void relabel(SiteRelease& made, const SiteData& data, const config::Data& options) {
+  if (made.release->of_rows) {
+    made.release = release_of_rows(data, options, 1, made.release->shows_figures);
+    return;
+  }
+  const auto release = std::make_shared<GroupRelease>(dynamic_cast<const GroupRelease&>(*made.release));
+  release->set_labels(count_labels(data.labels(), made.subject_of_row, made.group_of_subject, release->groups()));
+  release->fully_labelled = std::ssize(data.labels().rows) == data.rows();
+  made.release = release;
+}
+
+std::string hash_of(const Release& release) { return fmt::format("{:016x}", release.fingerprint); }
 
 std::string describe(const SiteRelease& made) {
   const Release& release = *made.release;

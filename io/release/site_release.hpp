@@ -8,9 +8,13 @@ namespace labelmesh::io {
 /// A release, and the way from it back to the rows, which stays at the site.
 struct SiteRelease {
   std::shared_ptr<const Release> release;
-  std::vector<RowId> group_of_row;  ///< its place in the release, or no_group; empty for a release of rows
-  std::vector<RowId> numbers;       ///< of the groups, from 1, which stay the same from one release to the next
-  Index waiting = 0;                ///< new subjects that are too few for a group
+  std::vector<RowId> group_of_row;    ///< its place in the release, or no_group; empty for a release of rows
+  std::vector<RowId> numbers;         ///< of the groups, from 1, which stay the same from one release to the next
+  Index waiting = 0;                  ///< new subjects that are too few for a group
+  std::vector<RowId> subject_of_row;  ///< as count_labels takes them
+  std::vector<RowId> group_of_subject;
+  std::vector<std::uint64_t>
+      row_keys;  ///< a hash of each row's id, or else of its content; empty for a release of rows
 };
 
 /// What a site's steward has decided.
@@ -25,6 +29,12 @@ enum class Consent {
 /// this returns. Throws an InputError if they cannot be used, or if much has changed and the steward must decide.
 SiteRelease make_release(const SiteData& data, const config::Client& client, const config::Cluster& cluster,
                          Consent consent = Consent::usual);
+
+/// Gives a release the labels that its data have now. The rows must be as they were.
+void relabel(SiteRelease& made, const SiteData& data, const config::Data& options);
+
+/// As approvals and the audit log name a release.
+std::string hash_of(const Release& release);
 
 /// For the site's own log, such as "releases 20 groups of 5 to 8 subjects".
 std::string describe(const SiteRelease& made);

@@ -101,7 +101,10 @@ Identity identity_of(const X509& certificate) {
         "the certificate is not that of a node or a console; use a kit that `labelmesh provision` made for one");
   std::uint64_t serial = 0;
   ASN1_INTEGER_get_uint64(&serial, X509_get0_serialNumber(&certificate));
-  return {Role(role - role_names.begin()), subject_field(certificate, NID_commonName), fmt::format("{:016x}", serial)};
+  std::tm issued{};
+  ASN1_TIME_to_tm(X509_get0_notBefore(&certificate), &issued);
+  return {Role(role - role_names.begin()), subject_field(certificate, NID_commonName), fmt::format("{:016x}", serial),
+          timegm(&issued)};
 }
 
 std::string openssl_error() {

@@ -13,7 +13,8 @@ enum class Role { server, client, console };
 struct Identity {
   Role role = Role::client;
   std::string name;
-  std::string serial;  ///< of the certificate, in hex
+  std::string serial;       ///< of the certificate, in hex
+  std::int64_t issued = 0;  ///< the start of its validity, in seconds since 1970
 };
 
 std::string_view to_string(Role role);

@@ -12,6 +12,8 @@ namespace {
 constexpr int kit_version = 1;
 constexpr auto kit_remedy = "copy the kit again, or make a new one with `labelmesh provision CLUSTER --renew NAME`";
 
+}  // namespace
+
 std::vector<std::string> read_revoked(const std::filesystem::path& file) {
   try {
     const auto manifest = nlohmann::json::parse(read_file(file));
@@ -22,8 +24,6 @@ std::vector<std::string> read_revoked(const std::filesystem::path& file) {
     throw InputError("{} is damaged; {}", file.string(), kit_remedy);
   }
 }
-
-}  // namespace
 
 Credential read_credential(const std::filesystem::path& folder) {
   return {read_file(folder / "certificate.pem"), read_secret(folder / "key.pem")};

@@ -33,6 +33,9 @@ struct OpenKit {
 /// Throws an InputError unless the kit's files fit together and its certificate is valid now.
 OpenKit verify_kit(const Kit& kit);
 
+/// The serial numbers in a kit.json. Throws an InputError.
+std::vector<std::string> read_revoked(const std::filesystem::path& file);
+
 /// Writes the list of revoked certificates, which is the last file of a kit.
 void seal_kit(const std::filesystem::path& folder, const std::vector<std::string>& revoked);
 

@@ -35,6 +35,10 @@ Matrix vote_probabilities(Matrix votes, float slope) {
 /// Scaled rows have a length of about 1. A cell far beyond that would only drown the others.
 constexpr float largest_learner_input = 10;
 
+/// The blend was fitted to models that lacked a fifth of the labels, and to groups. The rows' scores are a little
+/// surer.
+constexpr float gain_of_all_labels = 1.06F;
+
 }  // namespace
 
 Matrix Frame::points(const Features& features) const { return bounded(coordinates(features, scaling, basis), 1e15F); }
@@ -85,9 +89,7 @@ LearnerScores Ensemble::scores(const MatrixView& votes, const std::function<Matr
 
 Answers Ensemble::answer(const Frame& frame, const Features* features, const Matrix& points, const Matrix& votes,
                          const Vector& trust) const {
-  // The blend was fitted to models that lacked a fifth of the labels, and to groups. The rows' scores are a little
-  // surer.
-  const float gain = blend.is_regression() || learners.empty() ? 1 : 1.06F;
+  const float gain = blend.is_regression() || learners.empty() ? 1 : gain_of_all_labels;
   Answers answers{Matrix(votes.rows(), blend.bias.size()), {}, std::vector<std::uint8_t>(votes.rows())};
   parallel_for(votes.rows(), 512, [&](Index first, Index count) {
     LearnerScores found = scores(

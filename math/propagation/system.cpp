@@ -53,6 +53,12 @@ System::System(const LabelledGraph& labelled, Method method)
   graph_ = labelled.graph.scaled(float(std::sqrt(method_.alpha)) * scale_);
 }
 
+Matrix System::start_from(Matrix u) const {
+  if (u.rows() != right_side().rows() || u.cols() != right_side().cols()) return {};
+  u.array().colwise() *= (scale_.array() > 0).cast<float>();
+  return u;
+}
+
 std::unique_ptr<Operator> System::preconditioner() const {
   return std::make_unique<Multilevel>(labelled_.graph, degree(), method_.alpha, method_.fixed);
 }

@@ -52,6 +52,9 @@ class System {
   const Matrix& right_side() const { return method_.sources; }
   const Vector& degree() const { return labelled_.degree; }
 
+  /// The U of another system on this graph as a start for this one; empty if it has other columns.
+  Matrix start_from(Matrix u) const;
+
   std::unique_ptr<Operator> preconditioner() const;
 
   /// R − (I − S) U for some columns of U and R, computed here.

@@ -36,6 +36,11 @@ Contributor::Contributor(const config::Cluster& cluster, std::string name, io::S
       distances_(distances),
       fingerprint_(key_.tag(distances ? distances->fingerprint(release_->fingerprint) : release_->fingerprint)) {}
 
+std::uint64_t Contributor::means_fingerprint() const {
+  const std::uint64_t of_means = io::checksum(io::pack(release_->accepted), release_->means_fingerprint);
+  return key_.tag(distances_ ? distances_->fingerprint(of_means) : of_means);
+}
+
 Agreement Contributor::open(const messages::SealedState& state) const {
   return state.sealed.empty() ? Agreement() : unseal<Agreement>(key_, state.sealed);
 }
@@ -61,7 +66,10 @@ std::uint64_t Contributor::references_mark() const { return io::checksum(io::pac
 messages::Contribution Contributor::answer(const messages::Contribute& request) {
   const Agreement agreement = open(request.state);
   messages::Contribution contribution{fingerprint_, release_->groups()};
-  if (agreement.step == Step::columns) contribution.sizes = release_->sizes;
+  if (agreement.step == Step::columns) {
+    contribution.sizes = release_->sizes;
+    contribution.means_fingerprint = means_fingerprint();
+  }
   contribution.of_rows = release_->of_rows;
   contribution.fully_labelled = release_->fully_labelled;
   if (distances_) {
@@ -118,7 +126,8 @@ messages::SealedState Contributor::answer(const messages::Conclude& request) con
       if (!sealed.empty()) labelled.push_back(unseal<LabelledMeans>(key_, sealed));
     agreement.settle(key_.unmask(request.total), labelled, cluster_);
   }
-  return {key_.seal(io::pack(agreement)), agreement.step == Step::complete, agreement.is_wide()};
+  return {key_.seal(io::pack(agreement)), agreement.step == Step::complete, agreement.is_wide(),
+          agreement.weighs_columns(cluster_)};
 }
 
 messages::Positions Contributor::answer(const messages::Locate& request) {
@@ -127,6 +136,7 @@ messages::Positions Contributor::answer(const messages::Locate& request) {
   if (agreement.step != Step::complete || agreement.for_curve)
     throw std::runtime_error(
         "the server asked for coordinates before the anchors were agreed; check that it runs an unchanged labelmesh");
+  if (request.labels_only) return {.labels = release_->labels};
   sample_.resize(0, 0);
   sample_for_.clear();
   messages::Positions positions = distances_ ? locate(*distances_, agreement, cluster_.completion)

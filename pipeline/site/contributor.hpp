@@ -33,6 +33,7 @@ class Contributor {
  private:
   const math::Features& features(const Agreement& agreement);
   Matrix draw_sample(const Agreement& agreement);
+  std::uint64_t means_fingerprint() const;
   std::uint64_t references_mark() const;
 
   const config::Cluster& cluster_;

@@ -4,6 +4,11 @@
 
 namespace labelmesh::pipeline {
 
+std::int64_t rounded_count(std::int64_t count, const io::Release& release) {
+  constexpr std::int64_t step = 5;
+  return release.of_rows || count < 0 ? count : (count + step / 2) / step * step;
+}
+
 messages::ResultCounts count_results(const io::SiteResult& rows, const io::SiteLabels& given,
                                      const io::Release& release, std::size_t classes) {
   messages::ResultCounts counts{.rows = given.site_rows,
@@ -24,10 +29,7 @@ messages::ResultCounts count_results(const io::SiteResult& rows, const io::SiteL
   if (release.of_rows) return counts;
 
   if (counts.unreached > 0) log_privately(false, fmt::format("{} of its rows are unreached", counts.unreached));
-  const auto round = [](std::int64_t& count) {
-    constexpr std::int64_t step = 5;
-    count = (count + step / 2) / step * step;
-  };
+  const auto round = [&](std::int64_t& count) { count = rounded_count(count, release); };
   for (auto* count : {&counts.rows, &counts.propagated, &counts.unreached}) round(*count);
   std::ranges::for_each(counts.by_class, round);
   std::ranges::for_each(counts.by_confidence, round);

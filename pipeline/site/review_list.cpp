@@ -16,13 +16,15 @@ constexpr std::size_t listed_per_spot_check = 4;
 /// Of a group that is worth a label, the member that is most surely of the group's kind, whose label then speaks for
 /// the others. Of a group with a doubtful label, the members whose labels are not the likelier class.
 std::vector<io::ReviewItem> members_to_review(const std::vector<io::ReviewItem>& groups, const io::SiteRelease& made,
-                                              const io::SiteResult& rows, std::span<const math::NodeLabel> given) {
+                                              const io::SiteResult& rows, std::span<const math::NodeLabel> given,
+                                              const io::PlacedAnswers& answers) {
   const bool of_rows = made.release->of_rows;
   const auto members = of_rows ? math::Partition() : math::Partition::of(made.group_of_row, made.release->groups());
   std::vector<io::ReviewItem> items;
   for (const io::ReviewItem& group : groups) {
     std::optional<io::ReviewItem> next;
     for (const RowId row : of_rows ? std::span(&group.row, 1) : members[group.row]) {
+      if (answers.of_row.contains(row)) continue;
       const auto label = std::ranges::lower_bound(given, row, {}, &math::NodeLabel::node);
       const bool is_given = label != given.end() && label->node == row;
       if (group.suggested >= 0 && is_given && label->column != group.suggested)
@@ -58,6 +60,11 @@ std::vector<std::uint8_t> ReviewList::were_listed(std::span<const RowId> rows) c
   std::vector<std::uint8_t> marks(rows.size());
   if (!listed_.empty())
     std::ranges::transform(keys(rows), marks.begin(), [&](auto key) { return listed_.contains(key); });
+  for (std::size_t i = 0; i < rows.size(); ++i)
+    if (const auto answer = data_.answers().of_row.find(rows[i]); answer != data_.answers().of_row.end() &&
+                                                                  !answer->second.label.empty() &&
+                                                                  answer->second.reason != io::Reason::check_label)
+      marks[i] = answer->second.reason == io::Reason::label_next;
   return marks;
 }
 
@@ -66,6 +73,7 @@ std::vector<io::ReviewItem> ReviewList::with_spot_checks(const std::vector<io::R
   const std::vector<RowId>& labelled = data_.labels().rows;
   std::set<RowId> taken;
   for (const io::ReviewItem& item : items) taken.insert(item.row);
+  for (const auto& answered : data_.answers().of_row) taken.insert(answered.first);
   std::vector<RowId> open;
   for (RowId row = 0; row < data_.rows(); ++row)
     if (!std::ranges::binary_search(labelled, row) && !taken.contains(row)) open.push_back(row);
@@ -99,7 +107,7 @@ void ReviewList::remember(const std::vector<io::ReviewItem>& items) {
 
 std::vector<io::ReviewItem> ReviewList::choose(const std::vector<io::ReviewItem>& groups, const io::SiteRelease& made,
                                                const io::SiteResult& rows, std::span<const math::NodeLabel> given) {
-  auto items = with_spot_checks(members_to_review(groups, made, rows, given), rows, given.size());
+  auto items = with_spot_checks(members_to_review(groups, made, rows, given, data_.answers()), rows, given.size());
   remember(items);
   return items;
 }

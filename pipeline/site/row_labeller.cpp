@@ -4,12 +4,13 @@
 
 #include "io/archive.hpp"
 #include "io/data/subject_rows.hpp"
-#include "io/files.hpp"
-#include "io/release/comparison.hpp"
 #include "io/release/group_scores.hpp"
+#include "io/release/profile_files.hpp"
 #include "io/release/row_keys.hpp"
 #include "math/columns.hpp"
+#include "math/decision/site_shares.hpp"
 #include "pipeline/site/result_counts.hpp"
+#include "pipeline/site/run_record.hpp"
 
 namespace labelmesh::pipeline {
 namespace {
@@ -186,24 +187,26 @@ void RowLabeller::study(const messages::Brief& brief, std::vector<LabelledMeans>
   study_ = std::move(study);
 }
 
-math::Blend RowLabeller::own_blend(math::Blend blend) const {
+math::Blend RowLabeller::own_blend(math::Blend blend, const Vector& open_means) const {
   const Index classes = std::ssize(study_->groups.class_names);
   if (!blend.is_sound(std::ssize(study_->held_out.scores), std::max<Index>(1, classes)) ||
-      blend.is_regression() != (classes == 0))
+      blend.is_regression() != (classes == 0) || (open_means.size() != 0 && open_means.size() != classes) ||
+      !open_means.allFinite())
     refuse_scores();
   const Index outputs = study_->held_out.targets.cols();
   blend.bias = padded(blend.bias, outputs, blend.bias.minCoeff());
   blend.tilt = padded(blend.tilt, outputs, 1);
-  return blend;
+  return math::with_site_shares(std::move(blend), study_->open, open_means);
 }
 
-math::HeldOutTotals RowLabeller::assess(const math::Blend& blend) const {
-  return math::total_up(study_->held_out, study_->open, own_blend(blend), blend.bias.size());
+math::HeldOutTotals RowLabeller::assess(const messages::Assess& request) const {
+  return math::total_up(study_->held_out, study_->open, own_blend(request.blend, request.open_means),
+                        request.blend.bias.size());
 }
 
-messages::ResultCounts RowLabeller::deliver(const math::Blend& blend) {
+messages::ResultCounts RowLabeller::deliver(const messages::Deliver& request) {
   io::RunModel& model = study_->model;
-  model.ensemble.blend = own_blend(blend);
+  model.ensemble.blend = own_blend(request.blend, request.open_means);
   io::SiteResult rows = model.answer(features_.get(), points_, study_->votes);
   for (const auto& [row, given_class, value] : study_->given) {
     rows.classes[row] = given_class;
@@ -220,13 +223,12 @@ messages::ResultCounts RowLabeller::deliver(const math::Blend& blend) {
 
   if (!made_.release->of_rows) io::save_group_scores(folder_, *made_.release, study_->groups);
   if (points_.size() > 0 && !cluster_.completion.exact) io::leave_run_model(folder_, model);
-  if (const std::string profiles = io::profiles_as_csv(agreement_.schema); !profiles.empty())
-    io::write_file(folder_ / "columns.csv", profiles);
-  else
-    remove(folder_ / "columns.csv");
+  io::write_profiles(folder_, agreement_.schema);
   io::write_site_result(folder_, data_, rows);
   spdlog::info("wrote {}", (folder_ / "labels.csv").string());
-  return count_results(rows, labels, *made_.release, study_->groups.class_names.size());
+  messages::ResultCounts counts = count_results(rows, labels, *made_.release, study_->groups.class_names.size());
+  counts.changed = rounded_count(record_run(folder_, data_, made_, std::move(rows), request.estimate), *made_.release);
+  return counts;
 }
 
 }  // namespace labelmesh::pipeline

@@ -28,11 +28,12 @@ class RowLabeller {
   /// out. `examples` are those of the brief, opened.
   void study(const messages::Brief& brief, std::vector<LabelledMeans> examples);
   bool has_studied() const { return study_.has_value(); }
+  void forget_scores() { study_.reset(); }
 
-  math::HeldOutTotals assess(const math::Blend& blend) const;
+  math::HeldOutTotals assess(const messages::Assess& request) const;
 
   /// Writes the rows' results and the model, and counts the results.
-  messages::ResultCounts deliver(const math::Blend& blend);
+  messages::ResultCounts deliver(const messages::Deliver& request);
 
  private:
   struct Study {
@@ -48,7 +49,7 @@ class RowLabeller {
   void carry_scores(const messages::ScoredMeans& means, Study& study) const;
   OwnLabels own_labels(const LabelTargets& targets, const messages::LabelFigures& figures) const;
   Matrix inputs(std::span<const RowId> rows) const;
-  math::Blend own_blend(math::Blend blend) const;
+  math::Blend own_blend(math::Blend blend, const Vector& open_means) const;
   ReviewList review_list() const { return {folder_, data_, features_.get(), cluster_.data}; }
 
   const config::Cluster& cluster_;

@@ -1,5 +1,6 @@
 #include "tools/check/cluster_check.hpp"
 
+#include "actors/node.hpp"
 #include "io/release/comparison.hpp"
 #include "pipeline/job.hpp"
 #include "pipeline/memory.hpp"
@@ -23,7 +24,7 @@ class ClusterCheck {
         note("hosts",
              fmt::format("{0} is started by hand; run `labelmesh check {0}/cluster.toml` on its host", client.name));
       else if (!is_remote(client))
-        inspections_[client.name] = inspect_client(cluster_, client, site_keys_[client.name]);
+        inspections_[client.name] = inspect_here(client);
       if (inspections_.contains(client.name)) adopt(inspections_[client.name].findings, client);
     }
     findings_.examine("output", [&] {
@@ -48,6 +49,17 @@ class ClusterCheck {
  private:
   void note(const std::string& topic, const std::string& text) {
     findings_.all.push_back({Finding::Level::note, topic, text});
+  }
+
+  /// A site on this host is the operator's own, unless it has a policy.
+  Inspection inspect_here(const config::Client& client) {
+    const auto policies = config::policy_files(cluster_, client.name);
+    if (!client.is_site() || std::ranges::none_of(policies, [](const auto& file) { return exists(file); }))
+      return inspect_client(cluster_, client, site_keys_[client.name]);
+    CheckGate gate(cluster_, client, actors::this_user(), [&] { say_that_check_waits(client.name); });
+    Inspection inspection = inspect_client(cluster_, client, site_keys_[client.name], &gate);
+    gate.record(inspection);
+    return inspection;
   }
 
   void adopt(const Findings& theirs, const config::Client& client) {

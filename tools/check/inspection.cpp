@@ -2,8 +2,10 @@
 
 #include <csignal>
 #include <numeric>
+#include <thread>
 
 #include "actors/transport/network.hpp"
+#include "io/archive.hpp"
 #include "io/distances/distance_files.hpp"
 #include "io/release/site_release.hpp"
 #include "io/trust/site_key.hpp"
@@ -12,8 +14,35 @@
 
 namespace labelmesh::tools {
 
-Inspection inspect_client(const config::Cluster& cluster, const config::Client& client,
-                          const std::string& kit_site_key) {
+CheckGate::CheckGate(const config::Cluster& cluster, const config::Client& site, std::string started_by,
+                     std::function<void()> waits)
+    : cluster_(cluster),
+      site_(site),
+      started_by_(std::move(started_by)),
+      waits_(std::move(waits)),
+      audit_(cluster.job.output / site.name) {}
+
+void CheckGate::admit() {
+  gatekeeper_.emplace(cluster_, site_, false, audit_, pipeline::terms_of(cluster_, "check", started_by_));
+}
+
+void CheckGate::clear(const io::SiteRelease& made) {
+  // The check must still have the time to say whom it has waited for.
+  const Time deadline = now() + 0.9 * cluster_.supervision.patience;
+  gatekeeper_->clear(made, [&] {
+    if (waits_) std::exchange(waits_, nullptr)();
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    return now() < deadline;
+  });
+}
+
+void CheckGate::record(const Inspection& inspection) {
+  audit_.sent("findings of the check", started_by_, io::pack(inspection));
+  audit_.end_job("checked");
+}
+
+Inspection inspect_client(const config::Cluster& cluster, const config::Client& client, const std::string& kit_site_key,
+                          CheckGate* gate) {
   Inspection found{.memory = pipeline::memory_available()};
   if (!client.is_site()) return found;
   found.findings.examine("keys", [&] {
@@ -22,8 +51,18 @@ Inspection inspect_client(const config::Cluster& cluster, const config::Client& 
     return "";
   });
   found.has_rows = found.findings.examine("data", [&] {
+    const auto with_leave = [&](const auto& ask) {
+      try {
+        if (gate) ask();
+      } catch (const Refusal& refusal) {
+        throw InputError("at site {}: {}", client.name, refusal.what());
+      }
+    };
+    with_leave([&] { gate->admit(); });
     const io::SiteData data(client, cluster);
-    const auto release = io::make_release(data, client, cluster, io::Consent::rehearsal).release;
+    const io::SiteRelease made = io::make_release(data, client, cluster, io::Consent::rehearsal);
+    with_leave([&] { gate->clear(made); });
+    const auto& release = made.release;
     if (cluster.completion.references.empty()) {
       found.survey = release->survey();
       found.profile = release->profile();

@@ -4,12 +4,14 @@
 
 #include <boost/algorithm/hex.hpp>
 
+#include "actors/node.hpp"
 #include "actors/transport/gate.hpp"
 #include "io/archive.hpp"
 #include "io/events.hpp"
 #include "tools/launcher/lifeline.hpp"
 #include "tools/launcher/remote.hpp"
 #include "tools/launcher/signals.hpp"
+#include "tools/terminal.hpp"
 
 namespace labelmesh::tools {
 namespace {
@@ -22,7 +24,8 @@ class Visit {
   Visit(const config::Cluster& cluster, const config::Client& client, const std::string& briefing)
       : client(client),
         process_(
-            remote_command(cluster, client, "check"), [this](const std::string& line) { on_output(line); },
+            remote_command(cluster, client, "check", {{"LABELMESH_STARTED_BY", actors::this_user()}}),
+            [this](const std::string& line) { on_output(line); },
             [this](const std::string& line) {
               if (may_give_cause(line)) last_line_ = line;
             }) {
@@ -73,6 +76,7 @@ class Visit {
     const auto fields = io::Json::parse(line, nullptr, false);
     if (!fields.is_object()) return;
     said_.update(fields);
+    if (fields.contains("awaiting")) say_that_check_waits(client.name);
     if (fields.contains("time")) heard_ = io::wall_clock();
   }
 
@@ -134,13 +138,24 @@ std::map<std::string, Inspection> visit_hosts(const config::Cluster& cluster,
   return inspections;
 }
 
+void say_that_check_waits(const std::string& site) {
+  fmt::print(stderr, "The check waits for {}, whose steward must run `labelmesh approve`.\n", printable(site));
+}
+
 void answer_visit(const std::filesystem::path& file, const std::string& name) {
   fmt::print("\n{}\n", io::to_text({{"version", LABELMESH_VERSION}, {"time", io::wall_clock()}}));
   std::fflush(stdout);
   const Briefing briefing = read_briefing(file);
   die_with_input();
-  Inspection inspection = inspect_client(briefing.cluster, briefing.cluster.client(name), briefing.kit.site_key);
+  const config::Client& client = briefing.cluster.client(name);
+  const char* starter = std::getenv("LABELMESH_STARTED_BY");
+  CheckGate gate(briefing.cluster, client, starter ? starter : actors::this_user(), [] {
+    fmt::print("{}\n", io::to_text({{"awaiting", true}}));
+    std::fflush(stdout);
+  });
+  Inspection inspection = inspect_client(briefing.cluster, client, briefing.kit.site_key, &gate);
   inspect_connection(briefing.cluster, briefing.kit, name, inspection.findings);
+  if (client.is_site()) gate.record(inspection);
   fmt::print("{}\n",
              io::to_text({{"inspection", boost::algorithm::hex(std::string(io::as_text(io::pack(inspection))))}}));
 }

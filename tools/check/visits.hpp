@@ -12,6 +12,8 @@ namespace labelmesh::tools {
 std::map<std::string, Inspection> visit_hosts(const config::Cluster& cluster,
                                               const std::map<std::string, std::string>& site_keys, Findings& findings);
 
+void say_that_check_waits(const std::string& site);
+
 /// The remote end of a visit.
 void answer_visit(const std::filesystem::path& file, const std::string& name);
 

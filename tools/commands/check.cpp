@@ -16,6 +16,7 @@ Action check_command(CLI::App& command) {
   command.add_flag("--briefed", options->briefed)->group("");
 
   return [options] {
+    actors::start_logging("check");
     if (options->briefed) {
       answer_visit(options->file, options->name);
       return 0;

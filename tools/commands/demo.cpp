@@ -67,12 +67,13 @@ Action demo_command(CLI::App& command) {
       fmt::print("Attach with: labelmesh monitor {}\n\n", printable(file.string()));
     std::fflush(stdout);
     std::optional<io::Json> last;
-    const int status = launch_cluster(cluster, options->launch, [&](const io::Json& summary) {
-      fmt::print("\n");
-      print_closing(cluster, summary);
-      print_straggler(cluster, summary);
-      last = summary;
-    });
+    const int status =
+        launch_cluster(cluster, options->launch, [&](const config::Cluster& today, const io::Json& summary) {
+          fmt::print("\n");
+          print_closing(today, summary);
+          print_straggler(today, summary);
+          last = summary;
+        });
     if (last) print_comparison(cluster);
     return status;
   };

@@ -18,7 +18,7 @@ Action node_command(CLI::App& command) {
   add_cluster_file(command, options->file);
   command.add_option("NAME", options->name, "A client's name, or server")->required()->type_name("");
   command.add_option("--job", options->job, "What the cluster does")
-      ->check(CLI::IsMember(job_names))
+      ->check(CLI::IsMember(actors::job_names))
       ->envname("LABELMESH_JOB")
       ->capture_default_str();
   add_server_address(command, options->server)->envname("LABELMESH_SERVER");
@@ -27,6 +27,7 @@ Action node_command(CLI::App& command) {
   // The launcher sets these.
   command.add_flag("--briefed", options->briefed)->group("");
   command.add_option("--run", options->launch.run)->envname("LABELMESH_RUN")->group("");
+  command.add_option("--started-by", options->launch.started_by)->envname("LABELMESH_STARTED_BY")->group("");
   command.add_option("--restarts", options->launch.restarts)->envname("LABELMESH_RESTARTS")->group("");
   command.add_option("--neighbours", options->launch.neighbours)
       ->envname("LABELMESH_NEIGHBOURS")
@@ -40,7 +41,8 @@ Action node_command(CLI::App& command) {
     if (!options->launch.run.empty()) start_pulse(cluster.supervision, options->briefed);
     if (options->server) cluster.server.address = cluster.server.listen = *options->server;
     if (options->name != config::server_name) cluster.client(options->name);
-    options->launch.job = actors::JobKind(std::ranges::find(job_names, options->job) - job_names.begin());
+    options->launch.job =
+        actors::JobKind(std::ranges::find(actors::job_names, options->job) - actors::job_names.begin());
     // Nodes that all run on this host can make their own kits.
     const bool local = cluster.server.address.host == config::Address().host &&
                        std::ranges::all_of(cluster.clients, &std::string::empty, &config::Client::host);

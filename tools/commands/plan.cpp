@@ -61,7 +61,7 @@ Action plan_command(CLI::App& command) {
   return [options] {
     const auto cluster = config::load_cluster(options->file);
     pipeline::check_job(cluster);
-    return launch_cluster(cluster, {.job = actors::JobKind::plan}, [&](const io::Json& plan) {
+    return launch_cluster(cluster, {.job = actors::JobKind::plan}, [&](const config::Cluster&, const io::Json& plan) {
       if (options->json) return fmt::print("{}\n", io::to_text(plan, 2));
       print_ranks(plan["ranks"]);
       if (plan.contains("round_trips")) print_round_trips(plan);

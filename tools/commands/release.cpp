@@ -1,5 +1,5 @@
 #include "io/release/release_files.hpp"
-#include "tools/commands/commands.hpp"
+#include "tools/commands/site_options.hpp"
 #include "tools/terminal.hpp"
 
 namespace labelmesh::tools {
@@ -11,15 +11,12 @@ constexpr auto risk_of_regrouping =
 }  // namespace
 
 Action release_command(CLI::App& command) {
-  struct Options {
-    std::filesystem::path file;
-    std::string name;
+  struct Options : SiteOptions {
     std::filesystem::path output;
     io::Consent consent = io::Consent::usual;
   };
   auto options = std::make_shared<Options>();
-  add_cluster_file(command, options->file);
-  command.add_option("NAME", options->name, "The site")->required()->type_name("");
+  options->add_to(command);
   command.add_option("--output", options->output, "Where groups.csv, columns.csv and members.csv go")
       ->required()
       ->type_name("FOLDER");
@@ -34,12 +31,12 @@ Action release_command(CLI::App& command) {
 
   return [options] {
     const auto cluster = config::load_cluster(options->file);
-    const config::Client& client = cluster.client(options->name);
-    if (!client.is_site()) throw InputError("{} has no data, so it releases nothing; name a site", client.name);
+    const config::Client& client = options->site_in(cluster);
     const io::SiteData data(client, cluster);
     const io::SiteRelease made = io::make_release(data, client, cluster, options->consent);
     io::write_release(options->output, made, data, cluster.data);
-    std::string text = fmt::format("{} {}.\n", client.name, describe(made));
+    std::string text =
+        fmt::format("{} {}.\nThe hash of this release is {}.\n", client.name, describe(made), hash_of(*made.release));
     const auto entry = [&](const char* file, const char* meaning) {
       text += fmt::format("  {}: {}\n", (options->output / file).string(), meaning);
     };

@@ -15,7 +15,7 @@ Action run_command(CLI::App& command) {
   return [options] {
     const auto cluster = config::load_cluster(options->file);
     pipeline::check_job(cluster);
-    return launch_cluster(cluster, options->launch, [&](const io::Json& summary) { print_closing(cluster, summary); });
+    return launch_cluster(cluster, options->launch, print_closing);
   };
 }
 

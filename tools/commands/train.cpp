@@ -15,7 +15,7 @@ Action train_command(CLI::App& command) {
   return [options] {
     const auto cluster = config::load_cluster(options->file);
     pipeline::check_training(cluster);
-    return launch_cluster(cluster, options->launch, [&](const io::Json& summary) { print_training(cluster, summary); });
+    return launch_cluster(cluster, options->launch, print_training);
   };
 }
 

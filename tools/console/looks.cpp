@@ -68,7 +68,7 @@ Line describe_coding(const messages::JobView& job) {
 
 Tone tone_of_state(const std::string& state) {
   if (state == "ready") return Tone::good;
-  return state == "waiting" || state == "drained" ? Tone::warning : Tone::bad;
+  return state == "waiting" || state == "drained" || state == "awaiting approval" ? Tone::warning : Tone::bad;
 }
 
 Line count_states(const ClusterView& view) {

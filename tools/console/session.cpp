@@ -59,7 +59,7 @@ std::span<const ConsoleSession::Entry> ConsoleSession::entries() {
       {"pause", "", "hold the job before its next round or stage", Verb::pause, "paused"},
       {"resume", "", "go on", Verb::resume, "resumed"},
       {"abort", "", "end the job, without results", Verb::abort, "aborted"},
-      {"start", "", "run the job again on a cluster that has stayed up", Verb::start, "started"},
+      {"start", "", "run the job again, on the files as they are now", Verb::start, "started"},
       {"stop", "", "end the job and all nodes", Verb::stop, "stopped"},
       {"restart", "NODE", "end a client's process, for the launcher to start anew", Verb::restart, " is told to restart"},
       {"drain", "NODE", "give a client no more work; a site keeps its rows", Verb::drain, " gets no more work"},
@@ -179,7 +179,9 @@ ConsoleAnswer ConsoleSession::set_k(const Words& arguments) {
 
 ConsoleAnswer ConsoleSession::wait(const Words& arguments) {
   if (!arguments.empty() && arguments[0] != "ready") throw InputError("write this as: wait, or wait ready");
-  const auto has_joined = [](const auto& client) { return client.state == "ready" || client.state == "drained"; };
+  const auto has_joined = [](const auto& client) {
+    return client.state == "ready" || client.state == "drained" || client.state == "awaiting approval";
+  };
   for (auto heard = now(); !take_interrupt() && ending_signal() == 0;) {
     // A server that does not stay is gone soon after it has sent its last view.
     const auto view = line_.health().connected ? line_.look({}, Seconds(1)) : line_.take_last_view();

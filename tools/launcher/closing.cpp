@@ -63,6 +63,8 @@ void print_closing(const config::Cluster& cluster, const io::Json& summary) {
     print_entry("estimate", fmt::format("{} ({}), from {}", is_accuracy ? value + " right" : "RMS error " + value,
                                         interval, basis));
   }
+  if (summary.contains("changed"))
+    print_entry("changed", about(summary) + counted(summary["changed"], "label") + " since the last run");
   if (const std::int64_t unreached = sum_over_sites(summary, "unreached"); unreached > 0)
     print_entry("unreached", about(summary) + counted(unreached, "row") +
                                  " far from every label; label some of them, or raise graph.neighbours");

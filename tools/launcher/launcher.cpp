@@ -5,6 +5,7 @@
 #include "actors/watch.hpp"
 #include "io/output_folder.hpp"
 #include "io/trust/site_key.hpp"
+#include "messages/local.hpp"
 #include "tools/launcher/node_command.hpp"
 #include "tools/launcher/progress.hpp"
 #include "tools/launcher/remote.hpp"
@@ -17,7 +18,7 @@ namespace {
 /// The top of the supervision tree: it does for processes what a node's supervisor does for actors.
 class Launcher {
  public:
-  Launcher(const config::Cluster& cluster, actors::Launch launch, std::function<void(const io::Json&)> succeeded)
+  Launcher(const config::Cluster& cluster, actors::Launch launch, Succeeded succeeded)
       : cluster_(cluster),
         launch_(std::move(launch)),
         succeeded_(std::move(succeeded)),
@@ -36,7 +37,10 @@ class Launcher {
       for (Managed& node : nodes_)
         if (may_start(node) && now() >= *node.start_at) start(node);
       wait();
-      if (signals_.interrupted()) stop(1, "the run was interrupted");
+      if (signals_.interrupted()) {
+        reloads_ = false;
+        stop(1, "the run was interrupted");
+      }
       for (Managed& node : nodes_)
         if (const auto status = node.process ? node.process->read() : std::nullopt) on_exit(node, *status);
       if (watch_.tick(now()))
@@ -50,6 +54,9 @@ class Launcher {
     if (!failure_.empty()) record_failure();
     return status_.value_or(1);
   }
+
+  /// How to launch the cluster again, if it has ended because its file has changed.
+  std::optional<actors::Launch> sequel() const { return reloads_ ? std::optional(launch_) : std::nullopt; }
 
  private:
   struct Managed : Ward {
@@ -116,7 +123,14 @@ class Launcher {
     const std::string kind = event["event"];
     if (kind == "listening") listening_ = config::parse_address(event["address"].get<std::string>());
     if (kind == "start" || kind == "pause") launch_.paused = event["paused"];
-    if (kind == "start" && !deadline_) status_.reset();
+    if (kind == "start" && !deadline_) {
+      if (std::exchange(status_, std::nullopt))
+        for (Managed& node : nodes_) node.revive(now());
+    }
+    if (kind == "reload") {
+      reloads_ = true;
+      launch_.started_by = event["started_by"];
+    }
     if (Managed* node = kind == "node" ? find(event["name"]) : nullptr)
       node->watched = event["state"] != "waiting" && event["state"] != "down";
     // Where it would not be replaced, a stalled site may still come back by itself.
@@ -127,9 +141,9 @@ class Launcher {
       status_ = event["exit_status"];
       failure_.clear();
       progress_.clear();
-      if (status_ == 0) succeeded_(event["summary"]);
+      if (status_ == 0) succeeded_(cluster_, event["summary"]);
     }
-    if (kind == "closing" && !deadline_) deadline_ = now() + Seconds(2);
+    if ((kind == "closing" || kind == "reload") && !deadline_) deadline_ = now() + Seconds(2);
   }
 
   void on_exit(Managed& node, int status) {
@@ -151,6 +165,9 @@ class Launcher {
     } else if (is_server) {
       status_ = status == 2 ? 2 : 1;
       if (status != 2) failure_ = what + "; run the job again to resume it";
+    } else if (node.entry.is_site() && launch_.stay && server().process) {
+      say("warning", what + "; the next job starts it again");
+      server().process->write(fmt::format("{} {}\n", messages::Command::job_only, what));
     } else if (node.entry.is_site() && !(trains() && status > 2 && node.has_run())) {
       stop(status == 2 ? 2 : 1, what);
     } else {
@@ -183,13 +200,14 @@ class Launcher {
   const config::Cluster& cluster_;
   const std::string cluster_text_ = io::read_file(cluster_.file);
   actors::Launch launch_;
-  std::function<void(const io::Json&)> succeeded_;
+  Succeeded succeeded_;
   actors::Watch watch_;
   Signals signals_;
   Progress progress_;
   std::list<Managed> nodes_;
   std::optional<config::Address> listening_;  ///< a restarted server takes the same port
-  bool unwatched_ = false;                    ///< training has lost its server for good
+  bool reloads_ = false;
+  bool unwatched_ = false;  ///< training has lost its server for good
   std::optional<int> status_;
   std::string failure_;           ///< until the server has reported it
   std::optional<Time> deadline_;  ///< for the nodes to end by themselves
@@ -197,10 +215,14 @@ class Launcher {
 
 }  // namespace
 
-int launch_cluster(const config::Cluster& cluster, actors::Launch launch,
-                   const std::function<void(const io::Json&)>& succeeded) {
-  io::provision_if_needed(cluster);
-  return Launcher(cluster, std::move(launch), succeeded).run();
+int launch_cluster(const config::Cluster& cluster, actors::Launch launch, const Succeeded& succeeded) {
+  for (config::Cluster today = cluster;; today = config::load_cluster(cluster.file)) {
+    io::provision_if_needed(today);
+    Launcher launcher(today, launch, succeeded);
+    const int status = launcher.run();
+    if (!launcher.sequel()) return status;
+    launch = *launcher.sequel();
+  }
 }
 
 }  // namespace labelmesh::tools

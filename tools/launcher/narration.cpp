@@ -22,7 +22,10 @@ void narrate(const io::Json& event) {
     spdlog::warn(
         "{0} sent a wrong product in round {1}, and is set aside; check its host, and then `undrain {0}` in a console",
         text("node"), number("round"));
-  if (kind == "node" && text("state") != "waiting")
+  if (kind == "reload") spdlog::info("the cluster file has changed; starting anew");
+  if (kind == "node" && text("state") == "awaiting approval")
+    spdlog::warn("the job waits for {}, whose steward must run `labelmesh approve`", text("name"));
+  else if (kind == "node" && text("state") != "waiting")
     spdlog::log(text("state") == "ready" ? spdlog::level::info : spdlog::level::warn, "{} is {}", text("name"),
                 text("state"));
   if (kind == "round" && (event.contains("residual") || event.contains("objective"))) {

@@ -4,7 +4,6 @@
 
 #include "actors/transport/tls.hpp"
 #include "tools/commands/program.hpp"
-#include "tools/launcher/node_process.hpp"
 #include "tools/launcher/remote.hpp"
 
 namespace labelmesh::tools {
@@ -16,8 +15,9 @@ Process::Command command_for_node(const config::Cluster& cluster, const config::
   const std::string file = cluster.file.string().starts_with('-') ? "." / cluster.file : cluster.file;
   const auto neighbours = std::ranges::count(cluster.clients, node.host, &config::Client::host);
   Process::Command command{program, {program, "node", file, node.name}};
-  command.environment = {{"LABELMESH_JOB", job_names.at(static_cast<std::size_t>(launch.job))},
+  command.environment = {{"LABELMESH_JOB", actors::job_names.at(static_cast<std::size_t>(launch.job))},
                          {"LABELMESH_RUN", launch.run},
+                         {"LABELMESH_STARTED_BY", launch.starter()},
                          {"LABELMESH_RESTARTS", std::to_string(launch.restarts)},
                          {"LABELMESH_NEIGHBOURS", std::to_string(std::max<std::int64_t>(1, neighbours))},
                          {"LABELMESH_PAUSED", launch.paused ? "true" : "false"},

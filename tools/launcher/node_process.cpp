@@ -1,9 +1,11 @@
 #include "tools/launcher/node_process.hpp"
 
+#include <fstream>
 #include <iostream>
 #include <thread>
 
 #include <malloc.h>
+#include <unistd.h>
 
 #include "actors/actor.hpp"
 #include "actors/client.hpp"
@@ -43,6 +45,21 @@ void follow_launcher(actors::Node& node, std::function<void(int, const std::stri
   std::_Exit(status);
 }
 
+/// For a server that no launcher will start again.
+void start_anew(const actors::ServerNode& shared) {
+  std::vector<std::string> words;
+  std::ifstream command("/proc/self/cmdline");
+  for (std::string word; std::getline(command, word, '\0');)
+    if (word != "--paused") words.push_back(word);
+  std::vector<char*> arguments(words.size() + 1);
+  std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
+  setenv("LABELMESH_PAUSED", shared.paused ? "true" : "false", 1);
+  setenv("LABELMESH_STARTED_BY", shared.started_by.c_str(), 1);
+  close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
+  execv("/proc/self/exe", arguments.data());
+  spdlog::error("cannot start anew: {}; start the server again", std::strerror(errno));
+}
+
 [[noreturn]] void run_server(actors::Node& node, actors::Network& network) {
   (node.launch.job == actors::JobKind::train ? pipeline::check_training : pipeline::check_job)(node.cluster);
   const bool planning = node.launch.job == actors::JobKind::plan;
@@ -63,6 +80,7 @@ void follow_launcher(actors::Node& node, std::function<void(int, const std::stri
     actors::tell(shared.server.get(),
                  messages::Command{messages::Command::Verb::stop, reason, double(status), [](const auto&) {}});
   });
+  if (node.wait_for_finish() == actors::reloading && node.launch.by_hand()) start_anew(shared);
   exit_when_finished(node);
 }
 
@@ -95,6 +113,8 @@ void run_node(actors::Node& node) {
     throw InputError(R"({} is the kit of "{}", not of "{}"; copy the right one)", node.kit.folder,
                      network.identity().name, node.name);
   if (node.name == config::server_name) run_server(node, network);
+  // Without its audit log, a site can send nothing.
+  if (node.cluster.client(node.name).is_site()) io::require_writable(node.cluster.job.output / node.name);
   if (node.launch.job == actors::JobKind::train) run_peer(node, network);
   run_client(node, network);
 }

@@ -4,9 +4,6 @@
 
 namespace labelmesh::tools {
 
-/// In the order of actors::JobKind.
-inline const std::vector<std::string> job_names{"run", "plan", "train"};
-
 /// Makes this process a node, and ends it with the node's exit status. It returns only by an exception.
 ///
 /// A launched node ends when its standard input does. A launched server prints its events to standard output, and a

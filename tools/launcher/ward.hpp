@@ -19,6 +19,11 @@ class Ward {
   /// Returns the number of earlier starts.
   std::int64_t on_start(Time time);
 
+  /// A node that was given up gets another chance.
+  void revive(Time time) {
+    if (std::exchange(gone, false)) start_at = time;
+  }
+
   /// A running node prints an empty line at regular times.
   void on_pulse(Time time);
   void on_log(const std::string& line);

@@ -216,8 +216,8 @@ std::string site_card(const io::Json& summary) {
   std::string caption = about(summary).empty() ? "" : "Sites round their counts to five. ";
   if (!summary.contains("training"))
     caption +=
-        "This page may not show the columns. Sites with tables find each site's mean and deviation in each of them "
-        "in columns.csv, beside their labels.";
+        "The server may not see the columns. Each site with a table has their profile by site as a page of its own, "
+        "columns.html, beside its labels.";
   return html::card("By site", html::table(table) + (classes.names.empty() ? "" : details), caption,
                     summary.contains("training"));
 }

@@ -28,6 +28,7 @@ struct Launch {
   bool stay = false;            ///< the cluster stays up when the job has ended
   bool waits = false;           ///< a client dials the server for ever
   std::string started_by;       ///< the first job; this_user() if empty
+  int last_status = -1;         ///< of a job that has ended before this server started, and must not begin again
 
   bool by_hand() const { return run.empty(); }
   std::string starter() const { return started_by.empty() ? this_user() : started_by; }

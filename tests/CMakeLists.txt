@@ -40,4 +40,16 @@ labelmesh_tests(actors labelmesh::actors OpenSSL::SSL CAF::io)
 labelmesh_tests(tools labelmesh::tools)
 labelmesh_tests(system labelmesh::actors)
 add_dependencies(test_system labelmesh)
+# Debian's own Python, as its packages hold Selenium.
+add_test(NAME browser COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/browser/review_test.py $<TARGET_FILE:labelmesh>)
+set_tests_properties(browser PROPERTIES TIMEOUT 600)
 target_compile_definitions(test_system PRIVATE LABELMESH_SANITIZERS="$<$<BOOL:${LABELMESH_SANITIZE}>:-fsanitize=address$<COMMA>undefined>")
+
+# tests/fuzz/fuzz builds and runs these.
+if(CMAKE_CXX_FLAGS MATCHES fuzzer-no-link)
+  foreach(name data wire stored)
+    add_executable(fuzz_${name} fuzz/${name}_fuzz.cpp)
+    target_link_libraries(fuzz_${name} PRIVATE labelmesh::tools CAF::io -fsanitize=fuzzer)
+    target_compile_definitions(fuzz_${name} PRIVATE LABELMESH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  endforeach()
+endif()

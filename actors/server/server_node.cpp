@@ -36,16 +36,20 @@ std::vector<Child> children_of(ServerNode& shared, bool training) {
 
 void start_server_node(ServerNode& shared) {
   const config::Cluster& cluster = shared.node.cluster;
-  const auto admission = [&cluster](const io::Identity& caller) -> std::optional<std::string> {
-    if (caller.role == io::Role::console) return std::nullopt;
-    if (caller.role == io::Role::client && std::ranges::count(cluster.clients, caller.name, &config::Client::name) > 0)
-      return std::nullopt;
+  const auto lists = [](const config::Cluster& file, const io::Identity& caller) {
+    return caller.role == io::Role::client && std::ranges::count(file.clients, caller.name, &config::Client::name) > 0;
+  };
+  const auto admission = [&cluster, lists,
+                          stays = shared.node.launch.stay](const io::Identity& caller) -> std::optional<std::string> {
+    if (caller.role == io::Role::console || lists(cluster, caller)) return std::nullopt;
+    if (stays && lists(config::load_cluster(cluster.file), caller)) return std::nullopt;
     return fmt::format(R"(the server's cluster file has no {} named "{}"; ask its operator)", to_string(caller.role),
                        caller.name);
   };
-  const auto host = [&shared](const io::Identity& caller) {
+  const auto host = [&shared, lists](const io::Identity& caller) {
     if (caller.role == io::Role::console) return caf::actor_cast<caf::actor>(shared.monitor.get());
-    return caf::actor_cast<caf::actor>(shared.server.get());
+    // One that joins with the next job gets no actor yet, and goes on dialling.
+    return lists(shared.node.cluster, caller) ? caf::actor_cast<caf::actor>(shared.server.get()) : caf::actor();
   };
   Endpoint endpoint = server_endpoint(cluster, shared.node.kit);
   endpoint.address = cluster.server.listen;

@@ -50,8 +50,8 @@ struct ServerNode {
   std::atomic<std::uint64_t> counter{0};  ///< for tickets, epochs and jobs
   std::atomic<std::int64_t> actor_restarts{0};
   std::atomic<bool> paused{false};
-  std::atomic<int> exit_status{-1};                      ///< of the last job; -1 while one runs
-  std::atomic<std::uint64_t> largest_answer{128 << 20};  ///< bytes that any job so far could need
+  std::atomic<int> exit_status{node.launch.last_status};  ///< of the last job; -1 while one runs
+  std::atomic<std::uint64_t> largest_answer{128 << 20};   ///< bytes that any job so far could need
 
   // For the server actor.
   std::string started_by = node.launch.starter();  ///< the current job

@@ -37,9 +37,7 @@ std::vector<Answer> read_answers(const std::filesystem::path& file) {
     }
     const auto reason = std::ranges::find(reason_names, record.at("reason").get<std::string>());
     const Json& row = record.at("row");
-    const auto whole = [](const Json& number) {
-      return std::uint32_t(number.get_ref<const Json::number_unsigned_t&>());
-    };
+    const auto whole = [](const Json& number) { return std::uint32_t(whole_number_in(number)); };
     RowMark mark{record.at("id"), {}, whole(row.at("copy")), std::uint8_t(whole(row.at("leeway")))};
     for (std::size_t band = 0; band < mark.bands.size(); ++band) mark.bands[band] = whole(row.at("bands").at(band));
     answers.push_back({std::move(mark), record.at("label"), record.at("source"),

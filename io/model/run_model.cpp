@@ -38,8 +38,8 @@ SiteResult RunModel::predict(const SiteData& data) const {
   }
   const math::RowGraph graph(places, 0);
   const math::Given none{.values = Matrix(0, score_columns())};
-  const Matrix votes = classes.empty() ? graph.scores(index.cells, in_order, none)
-                                       : graph.votes(index.cells, in_order, none, {}).of_nodes;
+  const Matrix votes = classes.empty() ? graph.scores(graph.near(index.cells), in_order, none)
+                                       : graph.votes(graph.near(index.cells), in_order, none, {}).of_nodes;
   return answer(features.get(), places, math::gather_rows(votes, graph.node_of_row()));
 }
 

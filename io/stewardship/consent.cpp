@@ -33,7 +33,7 @@ Json exposure_to_json(const Exposure& exposure) {
 
 Exposure exposure_from_json(const Json& json) {
   // A number with a point or a power need not fit a whole one.
-  for (const char* name : {"min_group", "sites_see"}) json.at(name).get_ref<const Json::number_unsigned_t&>();
+  for (const char* name : {"min_group", "sites_see"}) whole_number_in(json.at(name));
   Exposure exposure;
   exposure_fields(exposure, [&](const char* name, auto& value) { json.at(name).get_to(value); });
   return exposure;

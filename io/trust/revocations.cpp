@@ -19,7 +19,7 @@ Revocations::Revocations(const Kit& kit)
     if (record.at("version") != revocations_version)
       throw InputError("{} is not of version {}; use the labelmesh that wrote it", (folder_ / heard_name).string(),
                        revocations_version);
-    heard_[record.at("serial")] = std::int64_t(record.at("as_of").get_ref<const Json::number_unsigned_t&>());
+    heard_[record.at("serial")] = whole_number_in(record.at("as_of"));
   });
 }
 

@@ -73,17 +73,21 @@ RowGraph::RowGraph(const Matrix& points, Index neighbours)
       walk_(walk_to(neighbours > 0 ? index_.neighbours(neighbours, smoothing_recall)
                                    : Candidates(index_.cells.points(), 0))) {}
 
-SparseMatrix RowGraph::walk_to_means(const Cells& means, const Given& given) const {
-  if (means.count() == 0) return walk_to(Candidates(walk_.rows(), 0));
-  const Candidates near_means = search_from(index_.cells, means, nearest_means);
-  if (given.nodes.empty()) return walk_to(near_means);
-  Matrix points(std::ssize(given.nodes), means.centres.cols());
+RowGraph::NearMeans RowGraph::near(const Cells& means) const {
+  if (means.count() == 0) return {{}, Candidates(walk_.rows(), 0)};
+  return {all_points(means), search_from(index_.cells, means, nearest_means)};
+}
+
+SparseMatrix RowGraph::walk_to_means(const NearMeans& means, const Given& given) const {
+  const Candidates& near_means = means.of_nodes;
+  if (given.nodes.empty() || means.points.rows() == 0) return walk_to(near_means);
+  Matrix points(std::ssize(given.nodes), means.points.cols());
   for (Index i = 0; i < points.rows(); ++i) points.row(i) = index_.cells.point(given.nodes[i]);
   const PointIndex labels(points, 1);
   Candidates near_labels = search_from(index_.cells, labels.cells, nearest_means);
   for (Candidate& each : near_labels.reshaped<Eigen::RowMajor>())
     if (each != no_candidate)
-      each = make_candidate(distance_of(each), RowId(means.points() + labels.row_of_node[point_of(each)]));
+      each = make_candidate(distance_of(each), RowId(means.points.rows() + labels.row_of_node[point_of(each)]));
   Candidates nearest(walk_.rows(), std::min(nearest_means, near_means.cols() + near_labels.cols()));
   std::array<Candidate, 2 * nearest_means> both{};
   for (Index node = 0; node < nearest.rows(); ++node) {
@@ -102,15 +106,15 @@ Matrix RowGraph::smoothed(const Matrix& start, const Given& given) const {
   return scores;
 }
 
-Matrix RowGraph::scores(const Cells& means, const SparseMatrix& mean_scores, const Given& given) const {
+Matrix RowGraph::scores(const NearMeans& means, const SparseMatrix& mean_scores, const Given& given) const {
   return smoothed(mean_of_scores(walk_to_means(means, given), mean_scores, given), given);
 }
 
-RowGraph::Votes RowGraph::votes(const Cells& means, const SparseMatrix& mean_votes, const Given& given,
+RowGraph::Votes RowGraph::votes(const NearMeans& means, const SparseMatrix& mean_votes, const Given& given,
                                 Calibration calibration) const {
   const SparseMatrix to_means = walk_to_means(means, given);
   Matrix votes = mean_of_scores(to_means, mean_votes, given);
-  if (means.count() > 0) weigh_by_class_density(all_points(means), mean_votes, all_points(index_.cells), votes);
+  if (means.points.rows() > 0) weigh_by_class_density(means.points, mean_votes, all_points(index_.cells), votes);
   votes = smoothed(votes, given);
   const Vector totals = votes.rowwise().sum();
   votes.array().colwise() /= totals.array().max(1e-20F);

@@ -17,11 +17,18 @@ class RowGraph {
   /// Equal rows are one node.
   const std::vector<RowId>& node_of_row() const { return index_.node_of_row; }
 
+  /// All that follows from the means' places, and so holds whatever their scores are.
+  struct NearMeans {
+    Matrix points;
+    Candidates of_nodes;
+  };
+  NearMeans near(const Cells& means) const;
+
   /// A row of scores for each node. It starts as the weighted mean of the `mean_scores` of its nearest `means`,
   /// among which the site's own labels count too, and then moves towards its neighbours' in a few steps, in which the
   /// site's own labels hold their nodes fast. The scores have as many columns as the given values; they are all 0 for a
   /// node that nothing reaches.
-  Matrix scores(const Cells& means, const SparseMatrix& mean_scores, const Given& given) const;
+  Matrix scores(const NearMeans& means, const SparseMatrix& mean_scores, const Given& given) const;
 
   struct Votes {
     Matrix of_nodes;
@@ -29,11 +36,12 @@ class RowGraph {
   };
 
   /// Votes that are carried in that way and weighted by the classes' densities. `calibration` is that of the means'.
-  Votes votes(const Cells& means, const SparseMatrix& mean_votes, const Given& given, Calibration calibration) const;
+  Votes votes(const NearMeans& means, const SparseMatrix& mean_votes, const Given& given,
+              Calibration calibration) const;
 
  private:
   /// Its columns are the means, and then the given nodes.
-  SparseMatrix walk_to_means(const Cells& means, const Given& given) const;
+  SparseMatrix walk_to_means(const NearMeans& means, const Given& given) const;
   Matrix smoothed(const Matrix& start, const Given& given) const;
 
   PointIndex index_;

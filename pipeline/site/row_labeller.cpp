@@ -40,6 +40,7 @@ void RowLabeller::expect(Agreement agreement) {
   study_.reset();
   if (io::pack(agreement) == io::pack(agreement_)) return;
   graph_.reset();
+  means_places_.reset();
   points_.resize(0, 0);
   if (cluster_.completion.references.empty()) features_ = io::rows_with_their_subjects(data_, agreement.schema);
   agreement_ = std::move(agreement);
@@ -76,7 +77,7 @@ void RowLabeller::check(const messages::Brief& brief) const {
   if (!sound) refuse_scores();
 }
 
-void RowLabeller::carry_scores(const messages::ScoredMeans& means, Study& study) const {
+void RowLabeller::carry_scores(const messages::ScoredMeans& means, Study& study) {
   io::RunModel& model = study.model;
   const Index columns = model.score_columns();
   model.scores = means.scores;
@@ -94,20 +95,25 @@ void RowLabeller::carry_scores(const messages::ScoredMeans& means, Study& study)
   for (math::NodeLabel& label : placed) label.node = node_of_row[label.node];
   math::Given given = math::average_labels(std::move(placed), columns);
   if (model.classes.empty()) given.values.rightCols(2).setOnes();
-  math::Cells cells(means.cells);
-  if (cells.count() > 0) cells.load(cells.all(), means.panels);
+  if (const auto places = io::checksum({io::pack(means.cells), io::pack(means.panels)}); places != means_places_) {
+    math::Cells cells(means.cells);
+    if (cells.count() > 0) cells.load(cells.all(), means.panels);
+    near_means_ = graph_->near(cells);
+    means_places_ = places;
+  }
   if (model.classes.empty()) {
-    study.votes = math::gather_rows(graph_->scores(cells, means.scores, given), node_of_row);
+    study.votes = math::gather_rows(graph_->scores(near_means_, means.scores, given), node_of_row);
   } else {
-    const auto [of_nodes, slope] = graph_->votes(cells, means.scores, given, means.calibration);
+    const auto [of_nodes, slope] = graph_->votes(near_means_, means.scores, given, means.calibration);
     study.votes = math::gather_rows(of_nodes, node_of_row);
     model.ensemble.graph_slope = slope;
   }
 
   // New rows will be scored from the means and the site's own labels.
   const std::vector<RowId>& labelled = data_.labels().rows;
-  model.points.resize(cells.points() + std::ssize(labelled), points_.cols());
-  if (cells.count() > 0) model.points.topRows(cells.points()) = math::all_points(cells);
+  const Index mean_count = near_means_.points.rows();
+  model.points.resize(mean_count + std::ssize(labelled), points_.cols());
+  if (mean_count > 0) model.points.topRows(mean_count) = near_means_.points;
   model.points.bottomRows(std::ssize(labelled)) = math::gather_rows(points_, labelled);
   for (const RowId row : labelled) model.scores.add_row(study.votes.row(row).transpose());
 }

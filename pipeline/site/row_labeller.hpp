@@ -46,7 +46,7 @@ class RowLabeller {
   };
 
   void check(const messages::Brief& brief) const;
-  void carry_scores(const messages::ScoredMeans& means, Study& study) const;
+  void carry_scores(const messages::ScoredMeans& means, Study& study);
   OwnLabels own_labels(const LabelTargets& targets, const messages::LabelFigures& figures) const;
   Matrix inputs(std::span<const RowId> rows) const;
   math::Blend own_blend(math::Blend blend, const Vector& open_means) const;
@@ -62,6 +62,8 @@ class RowLabeller {
   std::unique_ptr<math::Features> features_;  ///< none if the rows are distances
   Matrix points_;
   std::optional<math::RowGraph> graph_;
+  math::RowGraph::NearMeans near_means_;
+  std::optional<std::uint64_t> means_places_;  ///< a checksum of those means, which the next job may have too
   std::optional<Study> study_;
 };
 

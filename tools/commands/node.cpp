@@ -28,6 +28,7 @@ Action node_command(CLI::App& command) {
   command.add_flag("--briefed", options->briefed)->group("");
   command.add_option("--run", options->launch.run)->envname("LABELMESH_RUN")->group("");
   command.add_option("--started-by", options->launch.started_by)->envname("LABELMESH_STARTED_BY")->group("");
+  command.add_option("--last-status", options->launch.last_status)->envname("LABELMESH_LAST_STATUS")->group("");
   command.add_option("--restarts", options->launch.restarts)->envname("LABELMESH_RESTARTS")->group("");
   command.add_option("--neighbours", options->launch.neighbours)
       ->envname("LABELMESH_NEIGHBOURS")

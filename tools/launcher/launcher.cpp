@@ -86,6 +86,7 @@ class Launcher {
   void start(Managed& node) {
     actors::Launch launch = launch_;
     launch.restarts = node.on_start(now());
+    launch.last_status = launch_.stay ? status_.value_or(-1) : -1;
     node.ending = false;
     const auto log = [this, &node](const std::string& line) {
       node.on_log(line);
@@ -149,8 +150,7 @@ class Launcher {
   void on_exit(Managed& node, int status) {
     node.process.reset();
     const bool is_server = &node == &server();
-    // A job that has ended, aborted or not, must not begin again with a new server.
-    if (deadline_ || (status_ && !unwatched_ && (is_server || !launch_.stay))) {
+    if (deadline_ || (status_ && !unwatched_ && !launch_.stay)) {
       node.gone = true;
       return;
     }

@@ -17,6 +17,7 @@ Process::Command command_for_node(const config::Cluster& cluster, const config::
   Process::Command command{program, {program, "node", file, node.name}};
   command.environment = {{"LABELMESH_JOB", actors::job_names.at(static_cast<std::size_t>(launch.job))},
                          {"LABELMESH_RUN", launch.run},
+                         {"LABELMESH_LAST_STATUS", std::to_string(launch.last_status)},
                          {"LABELMESH_STARTED_BY", launch.starter()},
                          {"LABELMESH_RESTARTS", std::to_string(launch.restarts)},
                          {"LABELMESH_NEIGHBOURS", std::to_string(std::max<std::int64_t>(1, neighbours))},

@@ -41,6 +41,7 @@ void ReviewDesk::refresh() try {
     results_file_.emplace(folder_ / io::LastResults::file_name);
     results_ = io::LastResults::load(folder_);
   }
+  if (!is_regression()) add_new_classes();
   // The row on the screen stays there when new results come.
   if (!question_.row) pose_next();
 } catch (...) {
@@ -63,16 +64,13 @@ Index ReviewDesk::answer_count() const {
   return std::ranges::count_if(answers_, [](const io::Answer& answer) { return !answer.label.empty(); });
 }
 
-std::vector<std::string> ReviewDesk::classes() const {
-  if (is_regression()) return {};
+void ReviewDesk::add_new_classes() {
   std::map<std::string, std::string, decltype(&io::natural_less)> by_key(io::natural_less);
   if (results_)
     for (const std::string& name : results_->rows.class_names) by_key.try_emplace(io::value_key(name), name);
   for (const std::string& name : data_->labels().texts) by_key.try_emplace(io::value_key(name), name);
-  std::vector<std::string> names;
-  names.reserve(by_key.size());
-  for (const auto& entry : by_key) names.push_back(entry.second);
-  return names;
+  for (const std::string& name : classes_) by_key.erase(io::value_key(name));
+  for (const auto& entry : by_key) classes_.push_back(entry.second);
 }
 
 std::optional<RowId> ReviewDesk::draw_open_row() const {
@@ -133,7 +131,7 @@ std::string ReviewDesk::settled_spelling(const std::string& typed) const {
       throw InputError("{} is no number. Write it as in 1234.5.", io::quote(text));
     return text;
   }
-  const std::vector<std::string> known = classes();
+  const std::vector<std::string>& known = classes();
   const std::string key = io::value_key(text);
   if (const auto found = std::ranges::find(known, key, io::value_key); found != known.end()) return *found;
   if (io::names_no_label(key) || std::ranges::count(cluster_.data.unlabelled, key, io::value_key) > 0)

@@ -37,8 +37,8 @@ class ReviewDesk {
   const RowDisplay& display() const { return *display_; }
   bool is_regression() const { return cluster_.job.task == config::Task::regression; }
 
-  /// In natural order: those of the last run, and any that only this site has.
-  std::vector<std::string> classes() const;
+  /// Those of the last run and of this site. New ones come last, so that none changes its key under the typist.
+  const std::vector<std::string>& classes() const { return classes_; }
 
   /// Of the last run, if that was on today's rows.
   const io::LastResults* results() const;
@@ -51,6 +51,7 @@ class ReviewDesk {
  private:
   void pose(std::optional<RowId> row, io::Reason reason);
   void pose_next();
+  void add_new_classes();
   std::optional<RowId> draw_open_row() const;
   RowId asked_row(const std::string& ticket) const;
   void record(RowId row, const std::string& label);
@@ -66,6 +67,7 @@ class ReviewDesk {
   std::unique_ptr<RowDisplay> display_;
   std::vector<io::Answer> answers_;
   std::optional<io::LastResults> results_;
+  std::vector<std::string> classes_;
   Question question_;
 };
 

@@ -21,18 +21,16 @@ constexpr std::string_view class_keys = "1234567890abcdefghijlmnopqtvwxyz";
 constexpr std::size_t runs_in_chart = 40;
 constexpr std::size_t runs_in_table = 4;
 
+/// A class whose name is a digit has that key, and the others take the free keys in their order, while those last.
 list class_buttons(const std::vector<std::string>& classes, const std::string& suggested) {
-  const bool are_digits = std::ranges::all_of(
-      classes, [](const std::string& name) { return name.size() == 1 && name[0] >= '0' && name[0] <= '9'; });
+  const auto is_digit = [](const std::string& name) { return name.size() == 1 && name[0] >= '0' && name[0] <= '9'; };
+  std::string_view free = class_keys.substr(std::ranges::any_of(classes, is_digit) ? 10 : 0);
   list buttons;
   for (const std::string& name : classes) {
-    const bool has_key = classes.size() <= class_keys.size();
-    buttons.emplace_back(object{{"name", name},
-                                {"key", !has_key     ? ""
-                                        : are_digits ? name
-                                                     : std::string(1, class_keys[buttons.size()])},
-                                {"has_key", has_key},
-                                {"is_suggested", name == suggested}});
+    const std::string key(is_digit(name) ? name : free.substr(0, 1));
+    if (!is_digit(name)) free.remove_prefix(key.size());
+    buttons.emplace_back(
+        object{{"name", name}, {"key", key}, {"has_key", !key.empty()}, {"is_suggested", name == suggested}});
   }
   return buttons;
 }
@@ -100,12 +98,20 @@ void add_history(const std::filesystem::path& file, data& view) {
   io::read_records(file, [&](const io::Json& run) {
     if (runs.size() == runs_in_table) runs.pop_back();
     const bool estimated = run.contains("estimate");
-    if (estimated) estimates.push_back(run["estimate"]);
-    runs.insert(runs.begin(),
-                object{{"time", fmt::format("{:%d %b %R}", fmt::localtime(run.at("time").get<std::time_t>()))},
-                       {"given", with_commas(run.at("given"))},
-                       {"merit", estimated ? describe_estimate(run["estimate"]).value : "–"},
-                       {"changed", run.contains("changed") ? with_commas(run["changed"]) : "–"}});
+    if (estimated) {
+      const io::Json& estimate = run["estimate"];
+      estimates.push_back({{estimate.contains("accuracy") ? "accuracy" : "rms_error", merit_of(estimate)},
+                           {"low", estimate.at("low").get<double>()},
+                           {"high", estimate.at("high").get<double>()},
+                           {"held_out", io::whole_number_in(estimate.at("held_out"))}});
+    }
+    runs.insert(
+        runs.begin(),
+        object{{"time", fmt::format("{:%d %b %R}",
+                                    fmt::localtime(std::time_t(std::clamp(run.at("time").get<double>(), 0.0, 1e11))))},
+               {"given", with_commas(io::whole_number_in(run.at("given")))},
+               {"merit", estimated ? describe_estimate(estimates.back()).value : "–"},
+               {"changed", run.contains("changed") ? with_commas(io::whole_number_in(run["changed"])) : "–"}});
   });
   view.set("runs", runs);
   view.set("has_runs", !runs.empty());

@@ -27,6 +27,7 @@ button:hover { background: #8883; }
 button.suggested { border-color: var(--accent); box-shadow: 0 0 0 1px var(--accent); }
 button.main { background: var(--accent); color: #fff; }
 input { width: 11em; }
+button.main kbd { border-color: #fff9; }
 kbd { font: .8rem ui-monospace, monospace; padding: 1px 5px; border: 1px solid #8888; border-radius: 4px; }
 canvas { display: block; width: 100%; image-rendering: pixelated; border-radius: 6px; }
 canvas.large { width: 224px; max-height: 50vh; object-fit: contain; margin: 8px 0 12px; }
@@ -37,10 +38,12 @@ figure { margin: 0; text-align: center; overflow-wrap: anywhere; }
 table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums; }
 th, td { padding: 3px 8px; text-align: left; vertical-align: top; border-bottom: 1px solid var(--rule); }
 th small { display: block; }
-td bdi, th bdi { display: inline-block; max-width: 18em; max-height: 9em; overflow: auto; vertical-align: top; }
+td bdi, th bdi { display: inline-block; width: max-content; max-width: min(10em, 30vw); max-height: 9em; overflow: auto;
+  overflow-wrap: anywhere; vertical-align: top; }
 #cells tbody th { font-weight: 400; }
 #cells tbody td:nth-child(2) { font-weight: 600; background: #3b7dd81c; }
 aside table { font-size: .87rem; }
+aside td bdi { max-width: 7em; }
 aside th, aside td { padding: 3px 4px; }
 .chart svg { display: block; width: 100%; height: 90px; overflow: visible; }
 .chart polygon { fill: var(--accent); opacity: .18; }

@@ -125,7 +125,7 @@ BOOST_AUTO_TEST_CASE(a_sites_own_label_speaks_for_its_neighbours_where_no_mean_d
   rows.bottomRows(20).array() += 100;
   const RowGraph graph(rows, 10);
   const Given own{{graph.node_of_row()[0]}, Matrix::Identity(1, 2)};
-  const Matrix scores = graph.scores(Cells(CellMap{{0}}), {}, own);
+  const Matrix scores = graph.scores(graph.near(Cells(CellMap{{0}})), {}, own);
   for (Index row = 0; row < 40; ++row) BOOST_TEST((scores(graph.node_of_row()[row], 0) > 0) == (row < 20));
 }
 

@@ -62,6 +62,16 @@ BOOST_AUTO_TEST_CASE(a_connection_holds_through_a_stage_that_outlasts_the_heartb
   BOOST_TEST(count("node", "state", "ready") == 3);
 }
 
+BOOST_AUTO_TEST_CASE(a_site_that_is_alive_but_blocked_on_its_file_is_named) {
+  cluster.configure("[supervision]\nheartbeat_timeout = '1s'\npatience = '2s'");
+  remove(cluster.folder() / "site1.csv");
+  mkfifo((cluster.folder() / "site1.csv").c_str(), 0600);
+  const Finished finished = cluster.run();
+  BOOST_TEST(finished.status == 1);
+  BOOST_TEST(contains(finished.errors, "site site1 is connected but has made no progress"));
+  BOOST_TEST(cluster.leaves_no_process());
+}
+
 BOOST_AUTO_TEST_CASE(a_restarted_client_gets_its_share_again_and_works) {
   cluster.configure(slow + "[coding]\nk = 2", {"delay = '1h'"});
   Running launcher = run();

@@ -1,13 +1,16 @@
 #include <unordered_set>
 
 #include <boost/endian/conversion.hpp>
+#include <caf/io/basp/header.hpp>
 #include <poll.h>
 
 #include "actors/transport/gate.hpp"
 #include "io/archive.hpp"
+#include "io/journal.hpp"
 #include "messages/requests.hpp"
 #include "messages/rounds.hpp"
 #include "tests/support/checks.hpp"
+#include "tests/support/frames.hpp"
 #include "tests/support/test_cluster.hpp"
 
 namespace labelmesh::test {
@@ -86,6 +89,22 @@ std::vector<T> messages_in(std::string_view stream) {
   return found;
 }
 
+/// The checksum of each message in such a stream, of whatever type, in their order. CAF's own and receipts are left
+/// out.
+std::vector<std::string> checksums_in(std::string_view stream) {
+  std::vector<std::string> found;
+  for (std::size_t size = 0; stream.size() >= 32; stream.remove_prefix(32 + size)) {
+    size = boost::endian::load_big_u32(io::as_bytes(stream).data() + 4);
+    const auto payload = stream.substr(32, size);
+    if (Operation(stream[0]) != Operation::direct_message ||
+        (stream[3] & caf::io::basp::header::named_receiver_flag) != 0)
+      continue;
+    if (const auto type = payload.substr(4, payload[3]); type != "@<>+ack")
+      found.push_back(fmt::format("{:016x}", io::checksum(io::as_bytes(payload.substr(4 + type.size() + 16)))));
+  }
+  return found;
+}
+
 /// Whether the stream shows two numbers that stand side by side or above each other in the matrix.
 /// A single float would turn up by chance.
 bool shows(std::string_view stream, const Matrix& numbers) {
@@ -118,6 +137,18 @@ BOOST_AUTO_TEST_CASE(even_of_single_rows_no_message_carries_features_or_ids_and_
   for (Running& site : sites) BOOST_TEST(site.wait() == 0);
   const auto& traffic = tap.finish();
   BOOST_TEST_REQUIRE(traffic.size() == 3U);
+
+  for (const auto& [name, bytes] : traffic) {
+    std::vector<std::string> audited;
+    io::read_records(cluster.folder() / "apart" / name / "audit.jsonl", [&](const io::Json& record) {
+      if (record["event"] == "sent" && record["to"] == "server") audited.push_back(record["checksum"]);
+    });
+    const auto seen = checksums_in(bytes.up);
+    BOOST_TEST(seen.size() > 10U);
+    // A message may have been recorded as the connection was closing.
+    audited.resize(std::min(audited.size(), seen.size()));
+    BOOST_TEST(audited == seen, "the audit log of " << name << " lists all that left it");
+  }
 
   std::vector<Matrix> coordinates;
   for (const auto& [name, bytes] : traffic) {

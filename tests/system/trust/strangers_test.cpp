@@ -3,6 +3,8 @@
 #include <sys/socket.h>
 
 #include "actors/transport/tls.hpp"
+#include "io/archive.hpp"
+#include "messages/membership.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/frames.hpp"
 #include "tests/support/watching.hpp"
@@ -112,6 +114,29 @@ BOOST_AUTO_TEST_CASE(bad_input_during_a_run_costs_the_server_nothing) {
   BOOST_TEST_REQUIRE(launcher.wait() == 0, launcher.errors());
   BOOST_TEST(cluster.agreement(expected) >= 0.999);
   BOOST_TEST(cluster.summary()["restarts"] == 0);
+}
+
+BOOST_AUTO_TEST_CASE(an_admitted_client_cannot_begin_a_message_larger_than_the_job_needs) {
+  Running launcher({"labelmesh", "run", cluster.file(), "--paused"});
+  const config::Address address = server_address(cluster);
+  BOOST_TEST_REQUIRE(cluster.await("actor", {{"actor", "monitor"}}));
+  const auto to_every_actor = [](const std::string& type, const std::string& part) {
+    std::string frames;
+    for (std::uint64_t actor = 1; actor < 30; ++actor) frames += message_frame(type, part, actor);
+    return frames;
+  };
+  const std::string start_of_a_gigabyte = big_endian(std::uint64_t{1} << 30) + big_endian(std::uint64_t{0}) + "x";
+  const messages::Hello hello{.process = 1,
+                              .settings = config::shared_settings(config::load_cluster(cluster.file()).settings)};
+  const std::string greeted = to_every_actor("hello", whole_part(std::string(io::as_text(io::pack(hello)))));
+  char node = 'a';
+  for (const auto* type : {"hello", "answer", "product", "share-loaded"})
+    for (const std::string& before : {std::string(), greeted})
+      BOOST_TEST(hangs_up_on_member(address, kit("spare"),
+                                    greeting_frame(node++) + before + to_every_actor(type, start_of_a_gigabyte)),
+                 type);
+  BOOST_TEST(cluster.await("node", {{"name", "spare"}, {"state", "ready"}}));
+  BOOST_TEST(contains(launcher.errors(), "the decoder has dropped a message that it does not take"));
 }
 
 BOOST_AUTO_TEST_CASE(a_kit_works_alone_though_the_name_dialled_is_not_the_one_listened_on) {

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include <arpa/inet.h>
 #include <netdb.h>
 #include <netinet/tcp.h>
 #include <poll.h>
@@ -29,6 +30,12 @@ std::shared_ptr<addrinfo> resolve(const config::Address& address) {
   return {found, freeaddrinfo};
 }
 
+bool is_on_loopback(const addrinfo& found) {
+  if (found.ai_family == AF_INET6)
+    return IN6_IS_ADDR_LOOPBACK(&reinterpret_cast<const sockaddr_in6*>(found.ai_addr)->sin6_addr);
+  return ntohl(reinterpret_cast<const sockaddr_in*>(found.ai_addr)->sin_addr.s_addr) >> 24 == IN_LOOPBACKNET;
+}
+
 /// Calls bind(2) or connect(2) with an abstract name.
 bool with_local_name(decltype(connect) call, const io::Descriptor& socket, const std::string& name) {
   sockaddr_un address{.sun_family = AF_UNIX};
@@ -43,9 +50,22 @@ bool is_ready(const io::Descriptor& socket, short events, Time deadline) {
 
 }  // namespace
 
+bool is_own_name_on_loopback(const std::string& host) {
+  in6_addr number{};
+  if (inet_aton(host.c_str(), reinterpret_cast<in_addr*>(&number)) != 0 ||
+      inet_pton(AF_INET6, host.c_str(), &number) == 1 || strcasestr(host.c_str(), "localhost") ||
+      strcasestr(host.c_str(), "loopback"))
+    return false;
+  try {
+    return is_on_loopback(*resolve({host}));
+  } catch (const Unreachable&) {
+    return false;
+  }
+}
+
 io::Descriptor listen_on(const config::Address& address) {
   try {
-    const bool everywhere = address.host == "*";
+    const bool everywhere = address.host == "*" || is_own_name_on_loopback(address.host);
     const auto found =
         resolve(everywhere ? config::Address{new_socket(AF_INET6) ? "::" : "0.0.0.0", address.port} : address);
     io::Descriptor socket = new_socket(found->ai_family);

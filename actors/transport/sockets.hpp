@@ -12,7 +12,11 @@ struct Unreachable : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// The host "*" stands for all interfaces. Throws an InputError if the address cannot be used.
+/// Whether this is a name that means loopback only here, as Debian's /etc/hosts maps a host's own to 127.0.1.1. To
+/// other hosts it means one of this host's interfaces.
+bool is_own_name_on_loopback(const std::string& host);
+
+/// The host "*" stands for all interfaces, and so does such a name. Throws an InputError if the address cannot be used.
 io::Descriptor listen_on(const config::Address& address);
 io::Descriptor listen_locally(const std::string& name);
 std::uint16_t port_of(const io::Descriptor& socket);

@@ -2,6 +2,7 @@
 
 #include "actors/supervisor.hpp"
 #include "actors/training/training_actors.hpp"
+#include "actors/transport/sockets.hpp"
 #include "pipeline/training/setup.hpp"
 
 namespace labelmesh::actors {
@@ -34,6 +35,7 @@ config::Address own_address(const Node& node) {
   // Peers that were started through ssh find this one where they found the server.
   const auto remote = [](const config::Client& client) { return !client.host.empty(); };
   if (is_loopback(server) && std::ranges::any_of(node.cluster.clients, remote)) return {"*"};
+  if (is_own_name_on_loopback(server)) return {"*"};
   return {address_towards(server).value_or("127.0.0.1")};
 }
 

@@ -1,10 +1,15 @@
 #include "math/parallel.hpp"
 
+#include <climits>
 #include <map>
+#include <optional>
 
+#include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 #include <sched.h>
+
+#include "math/core_limit.hpp"
 
 #ifdef __SSE2__
 #include <pmmintrin.h>
@@ -27,6 +32,8 @@ class FlushDenormals {
 
 /// Of the calling thread's loops; 0 for none. A process whose loops are all serial never starts TBB.
 thread_local int thread_limit = 0;
+
+int core_limit = INT_MAX;
 
 }  // namespace
 
@@ -63,11 +70,20 @@ void with_threads(int threads, const std::function<void()>& work) {
   work();
 }
 
-int allowed_threads() { return thread_limit > 0 ? thread_limit : tbb::this_task_arena::max_concurrency(); }
+int allowed_threads() {
+  return thread_limit > 0 ? thread_limit : std::min(core_limit, tbb::this_task_arena::max_concurrency());
+}
 
 int usable_cores() {
   cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? std::min(core_limit, CPU_COUNT(&cores)) : 1;
+}
+
+void limit_cores(int cores) {
+  static std::optional<tbb::global_control> control;
+  if (cores >= usable_cores()) return;
+  core_limit = cores;
+  control.emplace(tbb::global_control::max_allowed_parallelism, cores);
 }
 
 }  // namespace labelmesh::math

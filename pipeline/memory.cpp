@@ -1,10 +1,6 @@
 #include "pipeline/memory.hpp"
 
-#include <fstream>
-
-#include <sys/resource.h>
-#include <unistd.h>
-
+#include "io/resource_limits.hpp"
 #include "math/planning/rank_curve.hpp"
 #include "pipeline/allocation.hpp"
 
@@ -63,18 +59,7 @@ double memory_needed(const config::Cluster& cluster, const JobSize& size) {
   return numbers * sizeof(float);
 }
 
-double memory_available() {
-  double bytes = double(sysconf(_SC_PHYS_PAGES)) * double(sysconf(_SC_PAGE_SIZE));
-  rlimit limit{};
-  if (getrlimit(RLIMIT_AS, &limit) == 0) bytes = std::min(bytes, double(limit.rlim_cur));
-  std::string group;
-  for (std::ifstream groups("/proc/self/cgroup"); std::getline(groups, group) && !group.starts_with("0::");) {
-  }
-  if (double most = 0;
-      group.starts_with("0::") && std::ifstream("/sys/fs/cgroup" + group.substr(3) + "/memory.max") >> most)
-    bytes = std::min(bytes, most);
-  return bytes;
-}
+double memory_available() { return io::usable_memory(); }
 
 void require_memory(const config::Cluster& cluster, const JobSize& size) {
   const double needed = memory_needed(cluster, size);

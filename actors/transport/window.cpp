@@ -1,8 +1,7 @@
 #include "actors/transport/window.hpp"
 
-#include <unistd.h>
-
 #include "io/archive.hpp"
+#include "io/resource_limits.hpp"
 
 namespace labelmesh::actors {
 
@@ -37,7 +36,7 @@ std::optional<messages::Ack> Receipts::add(const messages::Slice& slice, bool at
 }
 
 std::uint64_t Assembly::max_size() {
-  static const std::uint64_t half = sysconf(_SC_PHYS_PAGES) / 2 * sysconf(_SC_PAGESIZE);
+  static const auto half = std::uint64_t(io::usable_memory() / 2);
   return half;
 }
 

@@ -51,7 +51,7 @@ class Receipts {
 /// The receiving end: joins slices into messages.
 class Assembly {
  public:
-  /// Half of the host's memory, as a message is held twice while it is unpacked.
+  /// Half of the memory that this process can have, as a message is held twice while it is unpacked.
   static std::uint64_t max_size();
 
   /// The message, if this slice completes it. Throws io::Malformed if the slice does not continue the last,

@@ -39,7 +39,9 @@ void EventLog::add(std::string_view kind, const Json& fields) {
   if (file_) {
     // One write for each line, so that a killed process leaves no half line. A full disk must not end the job here.
     const std::string line = to_text(event) + "\n";
-    [[maybe_unused]] const auto written = write(file_.get(), line.data(), line.size());
+    const auto written = write(file_.get(), line.data(), line.size());
+    if (written > 0 && written < std::ssize(line))
+      std::ignore = ftruncate(file_.get(), lseek(file_.get(), 0, SEEK_END) - written);
   }
   for (const auto& listener : listeners_) listener(event);
 }

@@ -14,6 +14,11 @@ namespace {
 constexpr auto events_name = "events.jsonl";
 constexpr auto earlier_events_name = ".events.earlier";
 
+/// This needs no free space.
+void restore_earlier_events(const std::filesystem::path& folder) {
+  if (exists(folder / earlier_events_name)) rename(folder / earlier_events_name, folder / events_name);
+}
+
 }  // namespace
 
 std::optional<Json> summary_of_results(const std::filesystem::path& folder) {
@@ -37,11 +42,15 @@ OutputFolder::OutputFolder(std::filesystem::path folder) : folder_(std::move(fol
 
 void OutputFolder::begin(EventLog& events, bool same_run) const {
   if (!same_run && exists(folder_ / events_name)) {
-    if (summary_of_results(folder_) && !exists(folder_ / earlier_events_name))
-      rename(folder_ / events_name, folder_ / earlier_events_name);
+    if (!exists(folder_ / earlier_events_name)) rename(folder_ / events_name, folder_ / earlier_events_name);
     remove(folder_ / events_name);
   }
-  events.open(folder_ / events_name);
+  try {
+    events.open(folder_ / events_name);
+  } catch (const std::exception&) {
+    restore_earlier_events(folder_);
+    throw;
+  }
 }
 
 void OutputFolder::succeed(const Json& summary) const {
@@ -52,9 +61,16 @@ void OutputFolder::succeed(const Json& summary) const {
 
 std::filesystem::path OutputFolder::fail(const Json& summary) const {
   const auto place = summary_of_results(folder_) ? folder_ / "failed" : folder_;
-  write_file(place / "summary.json", to_text(summary, 2) + "\n");
-  if (exists(folder_ / events_name)) rename(folder_ / events_name, place / events_name);
-  if (exists(folder_ / earlier_events_name)) rename(folder_ / earlier_events_name, folder_ / events_name);
+  try {
+    write_file(place / "summary.json", to_text(summary, 2) + "\n");
+    if (exists(folder_ / events_name)) rename(folder_ / events_name, place / events_name);
+  } catch (const std::exception&) {
+    restore_earlier_events(folder_);
+    throw;
+  }
+  // The events stay with their summary, and that of an earlier failure has just been replaced.
+  if (place == folder_) remove(folder_ / earlier_events_name);
+  restore_earlier_events(folder_);
   return place / "summary.json";
 }
 

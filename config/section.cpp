@@ -7,6 +7,9 @@
 #include <fmt/ranges.h>
 #include <toml++/toml.h>
 
+#include "config/nesting.hpp"
+#include "config/paths.hpp"
+
 namespace labelmesh::config {
 
 struct Section::State {
@@ -94,6 +97,7 @@ std::optional<Seconds> parse_duration(std::string_view text) {
 
 std::vector<Setting> Section::parse(std::string_view text, const std::filesystem::path& file,
                                     const std::function<void(Section&)>& read) {
+  require_shallow_nesting(text, file);
   std::vector<Setting> settings;
   try {
     const toml::table top = toml::parse(text);
@@ -153,7 +157,7 @@ void Section::path(const std::string& key, std::filesystem::path& value) {
   std::string stated = value;
   text(key, stated);
   if (has(key) && stated.empty()) refuse(key, "is empty; give a path, or remove the line");
-  if (!stated.empty()) value = (state_.file.parent_path() / stated).lexically_normal();
+  if (!stated.empty()) value = normal_path(state_.file.parent_path() / stated);
 }
 
 void Section::integer(const std::string& key, std::int64_t& value, std::int64_t least, std::int64_t most) {

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "config/node_part.hpp"
+#include "config/paths.hpp"
 #include "io/events.hpp"
 #include "messages/wire.hpp"
 
@@ -65,7 +66,7 @@ Process::Command remote_command(const config::Cluster& cluster, const config::Cl
   for (const auto& [name, value] : environment) line += " " + shell_word(fmt::format("{}={}", name, value));
   for (const std::string& word : std::vector<std::string>{
            "sh", "-c", R"(PATH=$0:$PATH; exec "$@")", folder, client.program.empty() ? "labelmesh" : client.program,
-           verb, absolute(cluster.file).lexically_normal(), client.name, "--briefed"})
+           verb, config::normal_path(absolute(cluster.file)), client.name, "--briefed"})
     line += " " + shell_word(word);
   std::vector<std::string> arguments{"ssh", "-T"};
   for (const char* option : ssh_options) arguments.insert(arguments.end(), {"-o", option});

@@ -13,6 +13,8 @@ namespace labelmesh::tools {
 class Signals {
  public:
   Signals() {
+    // If it is ignored, which a program inherits, the kernel reaps our children and their exit statuses are lost.
+    std::signal(SIGCHLD, SIG_DFL);
     sigset_t caught;
     sigemptyset(&caught);
     for (const int each : {SIGCHLD, SIGINT, SIGTERM, SIGPIPE}) sigaddset(&caught, each);

@@ -8,6 +8,7 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 
+#include "io/folder_sync.hpp"
 #include "io/trust/kit.hpp"
 
 namespace labelmesh::io {
@@ -23,7 +24,7 @@ Authority::Authority(const std::filesystem::path& kits) : folder_(kits / "author
   std::error_code error;
   if (create_directories(kits, error)) {
     chmod(kits.c_str(), 0700);
-    write_file(kits / ".gitignore", "*\n");
+    write_file(kits / ".gitignore", "*\n", Access::durable);
   }
   lock_ = Descriptor(open(kits.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   if (!lock_)
@@ -42,6 +43,7 @@ Authority::Authority(const std::filesystem::path& kits) : folder_(kits / "author
                        authority_remedy);
   credential_ = make_authority();
   write_credential(folder_, credential_);
+  for (const auto& folder : {folder_, kits, kits / ".."}) sync_folder(folder);
 }
 
 void Authority::load() {
@@ -69,7 +71,9 @@ void Authority::save() const {
   for (const auto& [holder, revoked] : record_)
     issued.push_back(
         {{"name", holder.name}, {"role", to_string(holder.role)}, {"serial", holder.serial}, {"revoked", revoked}});
-  write_file(folder_ / "issued.json", nlohmann::json{{"version", record_version}, {"issued", issued}}.dump(1) + "\n");
+  write_file(folder_ / "issued.json", nlohmann::json{{"version", record_version}, {"issued", issued}}.dump(1) + "\n",
+             Access::durable);
+  sync_folder(folder_);
 }
 
 std::optional<Role> Authority::role_of(std::string_view name) const {

@@ -4,6 +4,7 @@
 #include <openssl/x509.h>
 
 #include "io/files.hpp"
+#include "io/folder_sync.hpp"
 #include "io/trust/site_key.hpp"
 
 namespace labelmesh::io {
@@ -30,14 +31,18 @@ Credential read_credential(const std::filesystem::path& folder) {
 }
 
 void write_credential(const std::filesystem::path& folder, const Credential& credential) {
-  write_file(folder / "key.pem", credential.key, Access::owner_only);
-  write_file(folder / "certificate.pem", credential.certificate);
+  write_file(folder / "key.pem", credential.key, Access::private_record);
+  write_file(folder / "certificate.pem", credential.certificate, Access::durable);
 }
 
 bool is_kit(const std::filesystem::path& folder) { return exists(folder / "kit.json"); }
 
 void seal_kit(const std::filesystem::path& folder, const std::vector<std::string>& revoked) {
-  write_file(folder / "kit.json", nlohmann::json{{"version", kit_version}, {"revoked", revoked}}.dump() + "\n");
+  // After a power cut, a folder that counts as a kit must have all its files.
+  if (!is_kit(folder)) sync_folder(folder);
+  write_file(folder / "kit.json", nlohmann::json{{"version", kit_version}, {"revoked", revoked}}.dump() + "\n",
+             Access::durable);
+  sync_folder(folder);
 }
 
 Kit load_kit(const config::Cluster& cluster, std::string_view name) {

@@ -2,6 +2,7 @@
 
 #include "config/node_part.hpp"
 #include "io/data/text.hpp"
+#include "io/folder_sync.hpp"
 #include "io/trust/authority.hpp"
 #include "io/trust/kit.hpp"
 #include "io/trust/site_key.hpp"
@@ -57,6 +58,7 @@ class Provisioner {
     authority_.save();
     for (const Holder& holder : holders_)
       if (is_here(holder)) write_kit(holder, text, key);
+    sync_folder(cluster_.kits);
     return names;
   }
 
@@ -112,12 +114,12 @@ class Provisioner {
     if (holder.issued) {
       remove(folder / "kit.json");
       write_credential(folder, *holder.issued);
-      write_file(folder / "authority.pem", authority_.certificate());
+      write_file(folder / "authority.pem", authority_.certificate(), Access::durable);
     }
     if (!holder.gets_site_key) remove(folder / "site.key");
     if (holder.gets_site_key && !exists(folder / "site.key"))
-      write_file(folder / "site.key", site_key, Access::owner_only);
-    write_file(folder / "cluster.toml", config::node_part(cluster_text, holder.name));
+      write_file(folder / "site.key", site_key, Access::private_record);
+    write_file(folder / "cluster.toml", config::node_part(cluster_text, holder.name), Access::durable);
     seal_kit(folder, authority_.revoked());
   }
 

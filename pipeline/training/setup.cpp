@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "io/archive.hpp"
+
 namespace labelmesh::pipeline {
 namespace {
 
@@ -89,6 +91,14 @@ std::vector<config::Setting> training_settings(const config::Cluster& cluster) {
   });
   shared.push_back({"the list of sites", fmt::format("{}", fmt::join(cluster.site_names(), ", "))});
   return shared;
+}
+
+std::uint64_t reading_checksum(const config::Cluster& cluster) {
+  std::vector<config::Setting> reading = cluster.settings;
+  std::erase_if(reading, [](const config::Setting& setting) {
+    return !(setting.key.starts_with("data.") || setting.key.starts_with("privacy.")) || setting.key == "privacy.kits";
+  });
+  return io::checksum(io::pack(reading));
 }
 
 std::string phase_name(const config::Cluster& cluster, int phase) {

@@ -21,6 +21,9 @@ std::optional<config::Address> stated_address(const config::Cluster& cluster, st
 /// The settings that must be the same in every peer's cluster file.
 std::vector<config::Setting> training_settings(const config::Cluster& cluster);
 
+/// A checksum of the settings by which a site turns its files into numbers. They may differ between sites.
+std::uint64_t reading_checksum(const config::Cluster& cluster);
+
 /// The phase in which the folds of cross-validation are trained.
 inline constexpr auto validation_stage = "validation";
 

@@ -149,8 +149,8 @@ std::vector<int> Trainee::awaited() const {
 
 void Trainee::go_on(double now) {
   if (topic_ < 0)
-    publish(introductions,
-            io::pack(Greeting{training_set_.emplace(cluster_, name_).introduction(), training_set_->profile()}));
+    publish(introductions, io::pack(Greeting{training_set_.emplace(cluster_, name_).introduction(),
+                                             training_set_->profile(), reading_checksum(cluster_)}));
   else if (identity_ == 0)
     meet();
   else if (topic_ == introductions)
@@ -170,7 +170,9 @@ void Trainee::go_on(double now) {
 void Trainee::meet() {
   std::vector<Introduction> sites;
   std::vector<io::Profile> profiles;
-  for (auto& [introduction, profile] : flood_.read<Greeting>(introductions)) {
+  std::vector<std::uint64_t> readings;
+  for (auto& [introduction, profile, reading] : flood_.read<Greeting>(introductions)) {
+    readings.push_back(reading);
     sites.push_back(std::move(introduction));
     profiles.push_back(std::move(profile));
   }
@@ -178,23 +180,26 @@ void Trainee::meet() {
     throw InputError("the files of {} have changed during training; start labelmesh train again", name_);
   const std::uint64_t identity = io::checksum(io::pack(sites)) | 1;
   training_set_->meet(std::move(sites), profiles, self_);
+  own_totals_ = training_set_->own_totals();
+  // If only some sites' masks changed, those of the others would show how the totals of these have changed.
+  mask_context_ = io::checksum(io::pack(own_totals_), io::checksum(io::pack(readings), identity));
   identity_ = identity;
   waiting_since_ = NAN;
   for (const int neighbour : connected_) output_.letters.emplace_back(neighbour, seed_for(neighbour));
 }
 
 messages::MaskSeed Trainee::seed_for(int neighbour) const {
-  // It is the same after a restart, or the masks would not cancel, and differs for other data.
+  // It is the same after a restart, or the masks would not cancel, and differs for other totals.
   math::Random random =
-      io::random_from(io::as_bytes(fmt::format("{} {} {}", kit_.credential.key, identity_, neighbour)));
+      io::random_from(io::as_bytes(fmt::format("{} {} {}", kit_.credential.key, mask_context_, neighbour)));
   return {{random(), random(), random(), random()}};
 }
 
 void Trainee::publish_totals() {
   // Every site has the site key, so its masks hide nothing here. Those shared with one neighbour each do, and cancel.
   const io::SiteKey key = io::SiteKey::of(cluster_.client(name_), kit_);
-  const TrainingTotals own = training_set_->own_totals();
-  MaskedTotals masked{key.mask(own.columns, io::any_magnitude), key.mask(own.targets, io::any_magnitude)};
+  MaskedTotals masked{key.mask(own_totals_.columns, io::any_magnitude),
+                      key.mask(own_totals_.targets, io::any_magnitude)};
   for (const int neighbour : topology_.neighbours(self_)) {
     add_mask(masked, seed_for(neighbour), 1);
     add_mask(masked, seeds_[neighbour], -1);

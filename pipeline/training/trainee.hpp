@@ -101,6 +101,8 @@ class Trainee {
   int topic_ = -1;  ///< the latest that this peer has spoken on
   double waiting_since_ = 0;
   std::uint64_t identity_ = 0;  ///< of all sites' data and the settings; 0 until they have met
+  TrainingTotals own_totals_;
+  std::uint64_t mask_context_ = 0;  ///< of the own totals, and of all that any site's totals follow from
   std::map<int, messages::MaskSeed> seeds_;
   std::optional<TrainingSet> training_set_;
   std::unique_ptr<TrainingPlan> plan_;

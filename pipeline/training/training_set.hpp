@@ -22,6 +22,7 @@ struct Introduction {
 struct Greeting {
   Introduction introduction;
   io::Profile profile;
+  std::uint64_t reading = 0;  ///< a checksum of the settings by which the site turns its files into numbers
 };
 
 /// Sums that add up across sites.

@@ -103,6 +103,26 @@ BOOST_AUTO_TEST_CASE(only_the_sum_of_held_out_results_can_be_read_and_each_train
   BOOST_TEST((of_first_site[0] - of_first_site[1]).cwiseAbs().minCoeff() > 1e9);
 }
 
+BOOST_AUTO_TEST_CASE(when_the_same_files_are_read_as_other_numbers_all_sites_mask_their_totals_anew) {
+  RowOfTrainees row("x,y,label\n\"1,250\",3,dog\n\"2,500\",1,cat\n");
+  const std::string settings = row.scratch.read("cluster.toml");
+  std::array<std::vector<MatrixD>, 3> seen;
+  std::vector<float> centres;
+  for (const std::string mark : {".", ","}) {
+    row.cluster =
+        config::load_cluster(row.scratch.write("cluster.toml", settings + "[data]\ndecimal_mark = '" + mark + "'"));
+    row.notes = Flood(3);
+    row.outcomes.clear();
+    row.run();
+    centres.push_back(io::load_model(row.scratch / "out/a/model.json").scaling.centre[0]);
+    for (int peer = 0; peer < 3; ++peer)
+      seen.at(peer).push_back(row.key.unmask(
+          io::unpack<MaskedTotals>(row.key.open(row.notes.content(Trainee::totals, peer)).value()).columns));
+  }
+  BOOST_TEST(centres[0] > 2 * centres[1]);
+  for (const auto& totals : seen) BOOST_TEST((totals[0] - totals[1]).cwiseAbs().minCoeff() > 1e9);
+}
+
 BOOST_AUTO_TEST_CASE(a_site_with_another_key_or_other_columns_is_refused) {
   RowOfTrainees other_key;
   other_key.kits[2].site_key = io::SiteKey::generate().text();

@@ -51,6 +51,12 @@ Spectrum whole_spectrum(const MatrixView& rows) {
 
 /// Orthonormal columns that span those of `basis`, without the directions that are lost in rounding.
 Matrix orthonormal_span(const Matrix& basis) {
+  // Cholesky QR is many times quicker than eigenvectors, and does where no direction is lost.
+  const Eigen::LLT<Eigen::MatrixXd> factor(transposed_times(basis, basis).cast<double>());
+  if (factor.info() == Eigen::Success && factor.rcond() > 1e-6) {
+    const Eigen::MatrixXd inverse = factor.matrixU().solve(Eigen::MatrixXd::Identity(basis.cols(), basis.cols()));
+    return times(basis, Packed::of(Matrix(inverse.cast<float>())));
+  }
   const Spectrum gram = whole_spectrum(basis);
   const Index kept = (gram.values.array() > 1e-6F * gram.values.maxCoeff()).count();
   return times(basis, Packed::of(Matrix(gram.vectors.rightCols(kept) *

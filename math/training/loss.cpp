@@ -22,6 +22,13 @@ float margin_loss(float& f, float target, float y) {
   return shortfall * shortfall / 2;
 }
 
+/// The size of its second derivative.
+float margin_curvature(float f, float target, float y) {
+  if (target >= 0) return y * f < 1 ? 1 : 0;
+  const float square = sharpness * f * f;
+  return sharpness * std::abs(2 * square - 1) * std::exp(-square);
+}
+
 /// Subtracts each row's largest entry, so that exp cannot overflow.
 void lower_to_zero(Matrix& scores) {
   for (auto row : scores.rowwise()) row.array() -= row.maxCoeff();
@@ -65,24 +72,23 @@ double Loss::differentiate(Matrix& outputs, std::span<const float> targets, std:
 }
 
 Matrix Loss::curvature_root(const Matrix& outputs, std::span<const float> targets, std::span<const float> weights,
-                            Index part) const {
-  Matrix root = Matrix::Zero(outputs.rows(), outputs.cols());
-  if (kind == Kind::cross_entropy) softmax(root = outputs);
-  for (Index m = 0; m < root.rows(); ++m) {
-    float share = 1;
+                            Matrix mix) const {
+  Matrix chances;
+  if (kind == Kind::cross_entropy) softmax(chances = outputs);
+  for (Index m = 0; m < mix.rows(); ++m) {
+    auto root = mix.row(m);
     if (kind == Kind::cross_entropy) {
-      // diag(p) − p pᵀ is the sum over classes c of p_c (p − e_c)(p − e_c)ᵀ.
-      share = root(m, part);
-    } else if (kind == Kind::margin && targets[m] < 0) {
-      const float square = sharpness * std::pow(outputs(m, part) + offsets[part], 2.0F);
-      share = sharpness * std::abs(2 * square - 1) * std::exp(-square);
+      // diag(p) − p pᵀ is the sum over classes c of p_c (e_c − p)(e_c − p)ᵀ.
+      root.array() *= chances.row(m).array().sqrt();
+      root -= root.sum() * chances.row(m);
     } else if (kind == Kind::margin) {
-      share = side(targets[m], part, root.cols()) * (outputs(m, part) + offsets[part]) < 1 ? 1 : 0;
+      for (Index c = 0; c < root.size(); ++c)
+        root[c] *=
+            std::sqrt(margin_curvature(outputs(m, c) + offsets[c], targets[m], side(targets[m], c, root.size())));
     }
-    root(m, part) -= 1;
-    root.row(m) *= -std::sqrt(share * weights[m]);
+    root *= std::sqrt(weights[m]);
   }
-  return root;
+  return mix;
 }
 
 }  // namespace labelmesh::math

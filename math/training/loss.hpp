@@ -19,10 +19,11 @@ struct Loss {
   /// Returns the weighted sum over the rows, and replaces `outputs` by its derivatives.
   double differentiate(Matrix& outputs, std::span<const float> targets, std::span<const float> weights) const;
 
-  /// Row m of the result is a vector r, such that r rᵀ summed over all `part`s, one for each output, is the weighted
-  /// second derivative at row m. For a row without a label, where that may be negative, it is its size.
+  /// The weighted second derivative at a row is the sum of r rᵀ over vectors r, one for each output. For a row without
+  /// a label, where it may be negative, its size is. Row m of the result is the sum of those r, each times its entry
+  /// in row m of `mix`.
   Matrix curvature_root(const Matrix& outputs, std::span<const float> targets, std::span<const float> weights,
-                        Index part) const;
+                        Matrix mix) const;
 };
 
 /// Replaces each row by its softmax.

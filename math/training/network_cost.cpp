@@ -103,8 +103,10 @@ Matrix NetworkCost::gauss_newton(const Vector& weights) const {
     const MatrixView inputs = sample_.inputs.middleRows(first, count);
     const auto results = packed.forward(inputs);
     for (Index part = 0; part < network_.outputs(); ++part) {
+      Matrix only_part = Matrix::Zero(count, network_.outputs());
+      only_part.col(part).setOnes();
       const Matrix root = loss_.curvature_root(results.back(), std::span(sample_.targets).subspan(first, count),
-                                               std::span(sample_.weights).subspan(first, count), part);
+                                               std::span(sample_.weights).subspan(first, count), std::move(only_part));
       const Matrix rows = jacobian_from(network_, inputs, results, packed.backward(results, root));
       multiply_transposed(rows, rows, matrix, Update::add);
     }
@@ -116,13 +118,11 @@ void NetworkCost::refresh_factors(const Vector& weights) {
   const PackedNetwork packed(network_, weights);
   const auto results = packed.forward(sample_.inputs);
   // Sums of the parts with random signs have, on average, the second moment of all parts, for one backward pass.
-  Matrix root = Matrix::Zero(sample_.inputs.rows(), network_.outputs());
+  Matrix signs(sample_.inputs.rows(), network_.outputs());
   std::minstd_rand random(1);
-  for (Index part = 0; part < network_.outputs(); ++part) {
-    const Matrix one = loss_.curvature_root(results.back(), sample_.targets, sample_.weights, part);
-    for (Index m = 0; m < root.rows(); ++m) root.row(m) += (random() & 1024 ? 1.0F : -1.0F) * one.row(m);
-  }
-  const auto deltas = packed.backward(results, root);
+  for (float& sign : signs.reshaped()) sign = random() & 1024 ? 1.0F : -1.0F;
+  const auto deltas = packed.backward(
+      results, loss_.curvature_root(results.back(), sample_.targets, sample_.weights, std::move(signs)));
   const Eigen::Map<const Vector> row_weights(sample_.weights.data(), std::ssize(sample_.weights));
   const Vector shares = (row_weights / std::max(row_weights.sum(), 1e-30F)).cwiseSqrt();
   for (Index l = 0; l < network_.layers(); ++l) {

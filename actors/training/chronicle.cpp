@@ -7,6 +7,8 @@
 namespace labelmesh::actors {
 namespace {
 
+constexpr Seconds progress_interval{2};
+
 std::pair<int, std::int64_t> place_of(const messages::StepReport& report) { return {report.phase, report.step}; }
 
 void describe(const messages::Validation& validation, config::Task task, io::Json& summary) {
@@ -86,6 +88,10 @@ void Chronicle::write_round(const messages::StepReport& round) {
     all.back_offs = std::max(all.back_offs, report.back_offs);
   }
   enter_stage(pipeline::phase_name(cluster_, round.phase));
+  if (now() - progress_shown_ >= progress_interval) {
+    progress_shown_ = now();
+    events_.add("progress", {{"stage", stage_}, {"round", round.step}});
+  }
   // The rounds of the folds say nothing of the model.
   if (stage_ == pipeline::validation_stage) return;
   last_round_ = {

@@ -43,6 +43,7 @@ class Chronicle {
   io::Json last_round_ = io::Json::object();
   std::string stage_;
   Time stage_began_;
+  Time progress_shown_ = now();
   io::Json seconds_ = io::Json::object();
 };
 

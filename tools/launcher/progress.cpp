@@ -38,7 +38,7 @@ void Progress::on_event(const io::Json& event) {
   } else if (kind == "stage" && terminal_) {
     print(fmt::format("  {:<12} {:6.2f} s{}", stage_, event["seconds"].get<double>(),
                       rounds_ > 0 ? fmt::format("  {} rounds", rounds_) : ""));
-  } else if (kind == "round") {
+  } else if (kind == "round" || kind == "progress") {
     rounds_ = event["round"];
     detail_ = fmt::format("round {}", rounds_);
     if (!event.contains("tolerance") || !event["residual"].is_number()) return;

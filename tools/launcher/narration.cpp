@@ -32,6 +32,7 @@ void narrate(const io::Json& event) {
     if (std::fmod(round, std::pow(10.0, std::floor(std::log10(round)))) == 0)
       spdlog::info("{} round {}: {} {:.2e}", text("stage"), round, measure, number(measure));
   }
+  if (kind == "progress") spdlog::info("{} is at round {}", text("stage"), number("round"));
   if (kind == "finished" && event["summary"].contains("error"))
     spdlog::error(event["summary"]["error"].get<std::string>());
 }

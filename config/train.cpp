@@ -38,7 +38,7 @@ void read_links(Section& section, Train& train) {
     train.topology = TopologyKind::listed;
     section.pairs("topology", train.edges);
   } else {
-    section.choice("topology", train.topology, {"ring", "random", "complete"});
+    section.choice("topology", train.topology, {"auto", "ring", "random", "expander", "complete"});
   }
   for (const auto& [a, b] : train.edges)
     if (a == b) section.refuse("topology", fmt::format(R"(links "{}" to itself; name two different sites)", a));

@@ -9,7 +9,7 @@ enum class Surrogate { partial, full };
 enum class ModelKind { mlp, s3vm, laprls };
 inline const Names model_names{"mlp", "s3vm", "laprls"};
 enum class Regulariser { l2, l1 };
-enum class TopologyKind { ring, random, complete, listed };
+enum class TopologyKind { automatic, ring, random, expander, complete, listed };
 enum class TrainingLabels { automatic, given, propagated };
 
 /// [train]: serverless training. What is unset depends on the model or the data, or adapts as training goes.
@@ -31,7 +31,7 @@ struct Train {
   std::optional<double> damping;
   std::optional<double> decay;
 
-  TopologyKind topology = TopologyKind::ring;
+  TopologyKind topology = TopologyKind::automatic;
   NamePairs edges;       ///< of a listed topology
   double link_loss = 0;  ///< for experiments: the chance that a link is away in a round
   Seconds wait{0.25};    ///< for a neighbour, beyond the usual length of a round

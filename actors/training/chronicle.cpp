@@ -151,7 +151,7 @@ std::pair<int, io::Json> Chronicle::conclude() {
   summary["training"] = {{"model", cluster_.setting("train.model")},
                          {"algorithm", cluster_.setting("train.algorithm")},
                          {"surrogate", cluster_.setting("train.surrogate")},
-                         {"topology", cluster_.setting("train.topology")},
+                         {"topology", pipeline::topology_name(cluster_)},
                          {"weights", weights}};
   describe(validation.value_or(messages::Validation()), cluster_.job.task, summary);
   for (const auto* key : {"objective", "test_error", "back_offs"})

@@ -6,6 +6,23 @@
 #include "math/random.hpp"
 
 namespace labelmesh::math {
+namespace {
+
+/// For each stride, a ring in random order: whole for 1, and every other link of it for 2.
+std::vector<Topology::Edge> random_rings(int peers, std::initializer_list<int> strides, std::uint64_t seed) {
+  // The standard library's shuffle differs between hosts, and all peers must draw the same links.
+  Random random(seed);
+  std::vector<int> order(peers);
+  std::iota(order.begin(), order.end(), 0);
+  std::vector<Topology::Edge> edges;
+  for (const int stride : strides) {
+    for (int i = peers - 1; i > 0; --i) std::swap(order[i], order[random() % (i + 1)]);
+    for (int i = 0; i + stride <= peers; i += stride) edges.emplace_back(order[i], order[(i + 1) % peers]);
+  }
+  return edges;
+}
+
+}  // namespace
 
 Topology::Topology(int peers, const std::vector<Edge>& edges) : neighbours_(peers) {
   for (const auto& [a, b] : edges) {
@@ -29,18 +46,9 @@ Topology Topology::complete(int peers) {
   return {peers, edges};
 }
 
-Topology Topology::random(int peers, std::uint64_t seed) {
-  // The standard library's shuffle differs between hosts, and all peers must draw the same links.
-  Random random(seed);
-  std::vector<int> order(peers);
-  std::iota(order.begin(), order.end(), 0);
-  std::vector<Edge> edges;
-  for (const int stride : {1, 2}) {
-    for (int i = peers - 1; i > 0; --i) std::swap(order[i], order[random() % (i + 1)]);
-    for (int i = 0; i + stride <= peers; i += stride) edges.emplace_back(order[i], order[(i + 1) % peers]);
-  }
-  return {peers, edges};
-}
+Topology Topology::random(int peers, std::uint64_t seed) { return {peers, random_rings(peers, {1, 2}, seed)}; }
+
+Topology Topology::expander(int peers, std::uint64_t seed) { return {peers, random_rings(peers, {1, 1, 1}, seed)}; }
 
 float Topology::weight(int a, int b) const {
   return 1.0F / static_cast<float>(1 + std::max(neighbours_[a].size(), neighbours_[b].size()));

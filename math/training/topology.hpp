@@ -15,6 +15,9 @@ class Topology {
   static Topology complete(int peers);
   /// A ring in random order with half as many random chords: three links a peer, and no peer whose loss cuts it.
   static Topology random(int peers, std::uint64_t seed);
+  /// Three rings in random order: up to six links a peer, over which averaging is about as quick for any number of
+  /// peers.
+  static Topology expander(int peers, std::uint64_t seed);
 
   int peers() const { return static_cast<int>(neighbours_.size()); }
   const std::vector<int>& neighbours(int peer) const { return neighbours_[peer]; }

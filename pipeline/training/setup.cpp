@@ -15,6 +15,15 @@ int listed_peer(const config::Cluster& cluster, const std::string& name, std::st
   return peer;
 }
 
+/// The rounds that averaging takes on a ring grow with the square of its peers.
+constexpr std::size_t most_sites_on_a_ring = 10;
+
+config::TopologyKind chosen_topology(const config::Cluster& cluster) {
+  if (cluster.train.topology != config::TopologyKind::automatic) return cluster.train.topology;
+  return cluster.site_names().size() <= most_sites_on_a_ring ? config::TopologyKind::ring
+                                                             : config::TopologyKind::expander;
+}
+
 }  // namespace
 
 int peer_number(const config::Cluster& cluster, std::string_view name) {
@@ -26,9 +35,11 @@ int peer_number(const config::Cluster& cluster, std::string_view name) {
 math::Topology training_topology(const config::Cluster& cluster) {
   const auto names = cluster.site_names();
   const int peers = static_cast<int>(names.size());
-  if (cluster.train.topology == config::TopologyKind::ring) return math::Topology::ring(peers);
-  if (cluster.train.topology == config::TopologyKind::complete) return math::Topology::complete(peers);
-  if (cluster.train.topology == config::TopologyKind::random) return math::Topology::random(peers, cluster.job.seed);
+  const config::TopologyKind kind = chosen_topology(cluster);
+  if (kind == config::TopologyKind::ring) return math::Topology::ring(peers);
+  if (kind == config::TopologyKind::complete) return math::Topology::complete(peers);
+  if (kind == config::TopologyKind::random) return math::Topology::random(peers, cluster.job.seed);
+  if (kind == config::TopologyKind::expander) return math::Topology::expander(peers, cluster.job.seed);
 
   std::vector<math::Topology::Edge> edges;
   for (const auto& [a, b] : cluster.train.edges)
@@ -44,6 +55,11 @@ math::Topology training_topology(const config::Cluster& cluster) {
     throw InputError("{}: train.topology is disconnected, with the {} parts {}; add edges that join them",
                      cluster.file.string(), parts.size(), fmt::join(parts, " and "));
   return topology;
+}
+
+std::string topology_name(const config::Cluster& cluster) {
+  if (cluster.train.topology != config::TopologyKind::automatic) return cluster.setting("train.topology");
+  return chosen_topology(cluster) == config::TopologyKind::ring ? "ring" : "expander";
 }
 
 std::optional<config::Address> stated_address(const config::Cluster& cluster, std::string_view name) {
@@ -89,6 +105,7 @@ std::vector<config::Setting> training_settings(const config::Cluster& cluster) {
     return !(key.starts_with("train.") || key == "job.task" || key == "job.seed" || key == "data.scale" ||
              key == "data.metric" || key == "completion.rank" || key == "graph.neighbours");
   });
+  std::ranges::find(shared, "train.topology", &config::Setting::key)->value = topology_name(cluster);
   shared.push_back({"the list of sites", fmt::format("{}", fmt::join(cluster.site_names(), ", "))});
   return shared;
 }

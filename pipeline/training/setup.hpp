@@ -12,6 +12,9 @@ void check_training(const config::Cluster& cluster);
 /// Throws an InputError that names the parts, if it is not connected.
 math::Topology training_topology(const config::Cluster& cluster);
 
+/// The value of train.topology, with what "auto" stands for in its place.
+std::string topology_name(const config::Cluster& cluster);
+
 /// The number of the site with this name; -1 if there is none.
 int peer_number(const config::Cluster& cluster, std::string_view name);
 

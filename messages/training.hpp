@@ -1,9 +1,13 @@
 #pragma once
 
 #include "config/cluster.hpp"
+#include "io/archive.hpp"
 #include "math/training/link.hpp"
 #include "math/training/validation.hpp"
 #include "messages/wire.hpp"
+
+template <>
+inline constexpr bool labelmesh::io::archive::is_raw<labelmesh::math::Status> = true;
 
 /// Serverless training. Peers are numbered as the sites stand in the cluster file.
 namespace labelmesh::messages {
@@ -18,10 +22,20 @@ struct Greeting {
 
 /// What one peer tells all others on one topic. Each peer passes it on to its neighbours.
 struct Note {
-  static constexpr Wire wire{"note", io::Role::client};
   std::int32_t topic = 0;
   std::int32_t origin = 0;
   std::vector<std::uint8_t> content;
+};
+
+/// The topic and the origin of a note.
+using NoteKey = std::array<std::int32_t, 2>;
+
+/// Notes travel together, as every peer gets one from every other. A long one is offered first, and sent if wanted.
+struct Notes {
+  static constexpr Wire wire{"notes", io::Role::client};
+  std::vector<Note> all;
+  std::vector<NoteKey> offered;
+  std::vector<NoteKey> wanted;
 };
 
 /// The seed of a mask that the sender adds to its totals, and the receiver takes from its own. It is not passed on.

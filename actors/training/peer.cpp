@@ -37,7 +37,7 @@ class PeerActor final : public Actor<messages::PeerActor> {
     dial(the_watcher);
     trainee_.wake();
     on_tick({});
-    return behave(remote(&PeerActor::on_greeting), remote(&PeerActor::on_letter<messages::Note>),
+    return behave(remote(&PeerActor::on_greeting), remote(&PeerActor::on_letter<messages::Notes>),
                   remote(&PeerActor::on_letter<messages::MaskSeed>),
                   remote(&PeerActor::on_letter<messages::TrainingShare>), remote(&PeerActor::on_directory),
                   remote(&PeerActor::on_request), remote(&PeerActor::on_order), remote(&PeerActor::on_dismissal),

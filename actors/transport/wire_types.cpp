@@ -20,7 +20,7 @@ using WireTypes = TypeList<
     ViewRequest, ViewReply, CommandRequest, CommandReply,
     Request, Answer,
     ShareHeader, SharePiece, ShareLoaded, Iterate, Product,
-    Greeting, Note, MaskSeed, TrainingShare, Whereabouts, Directory, TrainingProgress, TrainingOutcome>;
+    Greeting, Notes, MaskSeed, TrainingShare, Whereabouts, Directory, TrainingProgress, TrainingOutcome>;
 // clang-format on
 
 constexpr std::string_view ack_name = "ack";

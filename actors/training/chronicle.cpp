@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "actors/training/training_actors.hpp"
 #include "pipeline/training/setup.hpp"
 
 namespace labelmesh::actors {
@@ -64,7 +65,7 @@ void Chronicle::write_rounds() {
       auto& waiting = reporter.waiting;
       for (; !waiting.empty() && place_of(waiting.front()) <= written_; waiting.pop_front())
         reporter.latest = waiting.front();
-      if (waiting.empty() && !reporter.outcome && now() - reporter.heard < Seconds(0.5)) return;
+      if (waiting.empty() && !reporter.outcome && now() - reporter.heard < 10 * report_interval(cluster_)) return;
       if (!waiting.empty() && (!next || place_of(waiting.front()) < place_of(*next))) next = waiting.front();
     }
     if (!next) return;

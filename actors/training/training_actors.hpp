@@ -7,7 +7,7 @@ namespace labelmesh::messages {
 
 // clang-format off
 using PeerActor = Interface<
-    Remote<Greeting>, Remote<Note>, Remote<MaskSeed>, Remote<TrainingShare>,  // from neighbours
+    Remote<Greeting>, Remote<Notes>, Remote<MaskSeed>, Remote<TrainingShare>,  // from neighbours
     Remote<Directory>, Remote<Request>, Remote<Order>, Remote<Dismissal>,      // from the watcher
     Here<Continuation>,                                                       // from its own threads
     Here<Tick>>;
@@ -31,6 +31,11 @@ struct PeerNode {
   Slot<messages::PeerActor> peer;
   messages::SupervisorActor supervisor;
 };
+
+/// How often a peer reports its rounds. With many it is rarer, as one watcher hears them all.
+inline Seconds report_interval(const config::Cluster& cluster) {
+  return std::max(Seconds(0.05), Seconds(0.005) * cluster.clients.size());
+}
 
 /// Lets the site's neighbours in, and starts its peer under a supervisor.
 void start_peer_node(PeerNode& shared);

@@ -7,17 +7,19 @@
 
 namespace labelmesh::math {
 
-/// What a peer tells all others of itself. It travels one link a round.
+/// What a peer tells all others of itself. It travels one link a round. Every share carries one for each peer, so it
+/// is small, and has no padding or bool that would keep it from being sent as it lies in memory.
 struct Status {
-  std::int64_t round = -1;
   double objective = 0;  ///< its cost, and its part of the regulariser
   double start = 0;      ///< the same, before the first step
   float damping = 0;     ///< what its own rows ask for
   float gap = 0;         ///< the relative distance of its weights from its neighbours'
-  std::int32_t back_offs = 0;
-  bool settled = false;  ///< it sees the objective stand still
-  bool resting = false;  ///< it only averages
+  std::int32_t round = -1;
+  std::int16_t back_offs = 0;
+  std::uint8_t settled = 0;  ///< it sees the objective stand still
+  std::uint8_t resting = 0;  ///< it only averages
 };
+static_assert(sizeof(Status) == 32);
 
 /// The objective of all present peers.
 struct Objective {

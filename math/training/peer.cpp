@@ -10,8 +10,8 @@ namespace {
 constexpr std::int64_t most_missed = 8;
 
 /// How old news may be when links have failed and it must take a long way round.
-std::int64_t news_lag(const Topology& topology, double link_loss) {
-  return std::llround((std::min(topology.peers(), 4 * topology.diameter()) + 8) / std::pow(1 - link_loss, 2));
+std::int64_t news_lag(int peers, int diameter, double link_loss) {
+  return std::llround((std::min(peers, 4 * diameter) + 8) / std::pow(1 - link_loss, 2));
 }
 
 }  // namespace
@@ -21,7 +21,7 @@ Peer::Peer(Cost& cost, const Topology& topology, int self, const PeerOptions& op
       self_(self),
       options_(options),
       diameter_(topology.diameter()),
-      board_(topology.peers(), news_lag(topology, options.link_loss)),
+      board_(topology.peers(), news_lag(topology.peers(), diameter_, options.link_loss)),
       stepper_(cost, options.step, options.rows, self),
       memory_(std::move(start)),
       safe_weights_(memory_.weights),

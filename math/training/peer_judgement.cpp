@@ -20,9 +20,14 @@ void Peer::post() {
   // Weights that lean towards the own rows flatter the cost, so what agreeing would change counts against it.
   const double objective =
       cost_value_ + std::abs(correction_) + options_.step.regulariser(memory_.weights) / board_.present();
-  const Status status{
-      memory_.round, objective, memory_.start_objective, stepper_.state.damping, gap_, memory_.back_offs,
-      settled_,      resting_};
+  const Status status{.objective = objective,
+                      .start = memory_.start_objective,
+                      .damping = stepper_.state.damping,
+                      .gap = gap_,
+                      .round = static_cast<std::int32_t>(memory_.round),
+                      .back_offs = static_cast<std::int16_t>(memory_.back_offs),
+                      .settled = settled_,
+                      .resting = resting_};
   if (!board_.post(self_, status)) return;
   // With other peers it is another objective.
   trend_ = {};

@@ -1,33 +1,34 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "io/archive.hpp"
 #include "messages/training.hpp"
 
 namespace labelmesh::pipeline {
 
-/// The notes that have reached one peer. It keeps them, so that a neighbour that starts again can have them all.
+/// One peer's part in bringing every note to every peer. It keeps the notes, so that a neighbour that starts again can
+/// have them all. A long note is fetched from one neighbour only, however many have it.
 class Flood {
  public:
   explicit Flood(int peers) : peers_(peers) {}
 
-  /// Returns whether the note is new, and so must be passed on.
-  bool add(const messages::Note& note) {
-    return note.origin >= 0 && note.origin < peers_ && notes_.try_emplace({note.topic, note.origin}, note).second;
-  }
+  void connect(int neighbour);
+  void disconnect(int neighbour);
+  void receive(int neighbour, messages::Notes notes);
 
-  const auto& notes() const { return notes_; }
+  /// The first note of a peer on a topic is the one that counts. The peer's own go to its neighbours unasked.
+  void add(messages::Note note);
 
+  bool has_news_for(int neighbour) const;
+  messages::Notes take_news_for(int neighbour);
+
+  bool contains(int topic, int origin) const { return notes_.contains({topic, origin}); }
   io::ByteView content(int topic, int origin) const { return notes_.at({topic, origin}).content; }
 
   /// The peers that have not been heard on this topic.
-  std::vector<int> missing(int topic) const {
-    std::vector<int> peers;
-    for (int origin = 0; origin < peers_; ++origin)
-      if (!notes_.contains({topic, origin})) peers.push_back(origin);
-    return peers;
-  }
+  std::vector<int> missing(int topic) const;
 
   /// What each peer has said on a topic on which none is missing.
   template <class T>
@@ -38,8 +39,22 @@ class Flood {
   }
 
  private:
+  using Key = messages::NoteKey;
+
+  /// What a neighbour is to be told next.
+  struct News {
+    std::set<Key> to_send;
+    std::set<Key> to_offer;
+    std::set<Key> to_ask_for;
+  };
+
+  void keep(messages::Note note, bool own);
+  void knows(int neighbour, const Key& key);
+
   int peers_;
-  std::map<std::pair<int, int>, messages::Note> notes_;
+  std::map<Key, messages::Note> notes_;
+  std::map<int, News> news_;                ///< for each connected neighbour
+  std::map<Key, std::vector<int>> offers_;  ///< who has each note that is lacking here; the first has been asked
 };
 
 }  // namespace labelmesh::pipeline

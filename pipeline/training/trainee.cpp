@@ -8,6 +8,9 @@
 namespace labelmesh::pipeline {
 namespace {
 
+/// Notes wait for others to travel with, so that a peer's messages do not grow in number with the peers. In seconds.
+constexpr double note_delay_per_peer = 1e-3;
+
 /// Adds the mask that grows from a seed, or with `sign` -1 takes it away.
 void add_mask(MaskedTotals& totals, const messages::MaskSeed& seed, int sign) {
   const auto mask = io::secret_words(io::pack(seed), totals.columns.words.size() + totals.targets.words.size());
@@ -37,7 +40,9 @@ Trainee::Trainee(const config::Cluster& cluster, std::string name, const io::Kit
 
 void Trainee::connect(int neighbour) {
   connected_.insert(neighbour);
-  for (const auto& entry : flood_.notes()) output_.letters.emplace_back(neighbour, entry.second);
+  flood_.connect(neighbour);
+  // Ahead of the seed, with which a neighbour that has started again would publish its totals anew.
+  send_notes(neighbour);
   if (identity_ != 0) output_.letters.emplace_back(neighbour, seed_for(neighbour));
   for (auto& stage : stages_)
     if (stage.peer) stage.peer->connect(neighbour);
@@ -45,14 +50,15 @@ void Trainee::connect(int neighbour) {
 
 void Trainee::disconnect(int neighbour) {
   connected_.erase(neighbour);
+  flood_.disconnect(neighbour);
   std::erase_if(early_, [&](const auto& entry) { return entry.first.second == neighbour; });
   for (auto& stage : stages_)
     if (stage.peer) stage.peer->disconnect(neighbour);
 }
 
 void Trainee::receive(int neighbour, Message message, double now) {
-  if (const auto* note = std::get_if<messages::Note>(&message)) {
-    if (flood_.add(*note)) pass_on(*note, neighbour);
+  if (auto* notes = std::get_if<messages::Notes>(&message)) {
+    flood_.receive(neighbour, std::move(*notes));
   } else if (const auto* seed = std::get_if<messages::MaskSeed>(&message)) {
     seeds_[neighbour] = *seed;
   } else {
@@ -67,13 +73,15 @@ void Trainee::receive(int neighbour, Message message, double now) {
 void Trainee::publish(int topic, io::Bytes content) {
   topic_ = topic;
   waiting_since_ = NAN;
-  const messages::Note note{topic, self_, std::move(content)};
-  if (flood_.add(note)) pass_on(note, self_);
+  flood_.add({topic, self_, std::move(content)});
 }
 
-void Trainee::pass_on(const messages::Note& note, int except) {
-  for (const int neighbour : connected_)
-    if (neighbour != except) output_.letters.emplace_back(neighbour, note);
+void Trainee::send_notes(int neighbour) {
+  if (flood_.has_news_for(neighbour)) output_.letters.emplace_back(neighbour, flood_.take_news_for(neighbour));
+}
+
+bool Trainee::has_notes_to_send() const {
+  return std::ranges::any_of(connected_, [this](int neighbour) { return flood_.has_news_for(neighbour); });
 }
 
 std::vector<std::string> Trainee::names_of(const std::vector<int>& peers) const {
@@ -84,6 +92,15 @@ std::vector<std::string> Trainee::names_of(const std::vector<int>& peers) const 
 }
 
 bool Trainee::advance(double now) {
+  const bool moved = work_or_fail(now);
+  if (now >= notes_due_ && has_notes_to_send()) {
+    for (const int neighbour : connected_) send_notes(neighbour);
+    notes_due_ = now + note_delay_per_peer * topology_.peers();
+  }
+  return moved;
+}
+
+bool Trainee::work_or_fail(double now) {
   const auto fail = [&](int exit_status, const char* status, const std::string& reason) {
     output_.outcome = {exit_status, status, reason};
     return ended_ = true;
@@ -118,8 +135,8 @@ bool Trainee::work(double now) {
   const auto missing = awaited();
   if (missing.empty()) return go_on(now), true;
   if (std::isnan(waiting_since_)) waiting_since_ = now;
-  if (now >= wake_time() && trained_) return give_up("a site was away"), true;
-  if (now >= wake_time())
+  if (now >= deadline() && trained_) return give_up("a site was away"), true;
+  if (now >= deadline())
     throw std::runtime_error(fmt::format("{} has waited {:g} s for {} in vain; check that they run and can be reached",
                                          name_, cluster_.supervision.patience.count(),
                                          fmt::join(names_of(missing), ", ")));
@@ -128,7 +145,9 @@ bool Trainee::work(double now) {
 
 bool Trainee::is_in_phase() const { return !stages_.empty() && stages_.back().peer && topic_ < results_made; }
 
-double Trainee::wake_time() const {
+double Trainee::wake_time() const { return has_notes_to_send() ? std::fmin(notes_due_, deadline()) : deadline(); }
+
+double Trainee::deadline() const {
   if (ended_) return std::numeric_limits<double>::infinity();
   if (is_in_phase()) return stages_.back().peer->wake_time();
   // For validation, a neighbour that has gone is awaited only as long as at the end of training.
@@ -142,7 +161,7 @@ std::vector<int> Trainee::awaited() const {
   // After a restart the others still have this peer's totals, and a neighbour that is away need not be waited for.
   std::vector<int> neighbours = topology_.neighbours(self_);
   std::erase_if(neighbours, [&](int peer) {
-    return seeds_.contains(peer) || flood_.notes().contains({topic_ == results_made ? results : totals, self_});
+    return seeds_.contains(peer) || flood_.contains(topic_ == results_made ? results : totals, self_);
   });
   return neighbours;
 }

@@ -20,7 +20,7 @@ struct MaskedTotals {
 /// goes through its plan's phases, calibrates the model and writes it. It is given messages and the time, in seconds.
 class Trainee {
  public:
-  using Message = std::variant<messages::Note, messages::MaskSeed, messages::TrainingShare>;
+  using Message = std::variant<messages::Notes, messages::MaskSeed, messages::TrainingShare>;
 
   /// Notes on `ready`, `ready` + 1, ... say that a peer has prepared that phase. One on `results` holds a sealed
   /// io::MaskedSum. None is sent on `results_made`, where a peer waits for the seeds of its masks.
@@ -61,7 +61,10 @@ class Trainee {
     MatrixD results;
   };
 
+  bool work_or_fail(double now);
   bool work(double now);
+  /// When the present wait, for a round or for notes, ends.
+  double deadline() const;
   bool is_in_phase() const;
   /// The peers that this one waits for, before it can go on to the next topic.
   std::vector<int> awaited() const;
@@ -85,7 +88,8 @@ class Trainee {
   MatrixD sum_of_results() const;
   io::Bytes opened_note(int topic, int peer) const;
   void publish(int topic, io::Bytes content);
-  void pass_on(const messages::Note& note, int except);
+  void send_notes(int neighbour);
+  bool has_notes_to_send() const;
   messages::MaskSeed seed_for(int neighbour) const;
   std::filesystem::path folder() const { return cluster_.job.output / name_; }
   io::Checkpoints checkpoints() const { return {folder() / ".training", identity_}; }
@@ -98,6 +102,7 @@ class Trainee {
   math::Topology topology_;
   std::set<int> connected_;
   Flood flood_;
+  double notes_due_ = 0;
   int topic_ = -1;  ///< the latest that this peer has spoken on
   double waiting_since_ = 0;
   std::uint64_t identity_ = 0;  ///< of all sites' data and the settings; 0 until they have met

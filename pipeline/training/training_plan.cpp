@@ -7,9 +7,11 @@ namespace labelmesh::pipeline {
 math::PeerOptions link_options(const config::Cluster& cluster, double work) {
   // A site with many rows is not late for being busy, even on a slow or shared processor.
   constexpr double least_speed = 5e9;
+  // Nor is one of very many, which may have to take turns on few cores.
+  const double turns = 0.01 * double(std::max<Index>(0, std::ssize(cluster.site_names()) - 10));
   return {.link_loss = cluster.train.link_loss,
           .seed = static_cast<std::uint64_t>(cluster.job.seed),
-          .wait = cluster.train.wait.count() + work / least_speed,
+          .wait = cluster.train.wait.count() + work / least_speed + turns,
           .grace = 2 * cluster.supervision.heartbeat_timeout.count()};
 }
 

@@ -18,7 +18,7 @@ struct Introduction {
   messages::TrainingRows rows;  ///< counted as examples
 };
 
-/// The profile follows from the release, and is no part of what identifies a training and its checkpoints.
+/// Only the introduction is part of what identifies a training and its checkpoints.
 struct Greeting {
   Introduction introduction;
   io::Profile profile;

@@ -72,6 +72,10 @@ class Transcript {
     has_held_out_figure = std::exchange(outcome.validation.figure, {}).labels > 0;
   }
 
+  void uncover(messages::Notes& notes) {
+    for (messages::Note& note : notes.all) uncover(note);
+  }
+
   void uncover(messages::Note& note) {
     if (note.topic == Trainee::results) {
       const auto sum = io::unpack<io::MaskedSum>(key_.open(note.content).value());

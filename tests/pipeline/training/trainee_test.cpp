@@ -39,7 +39,8 @@ struct RowOfTrainees {
       if (in_flight.empty()) continue;
       std::swap(in_flight[random() % in_flight.size()], in_flight.back());
       const auto& [from, to, message] = in_flight.back();
-      if (const auto* note = std::get_if<messages::Note>(&message)) notes.add(*note);
+      if (const auto* sent = std::get_if<messages::Notes>(&message))
+        for (const messages::Note& note : sent->all) notes.add(note);
       trainees[to]->receive(from, message, tick * 1e-4);
       in_flight.pop_back();
     }

@@ -2,6 +2,7 @@
 
 #include <caf/io/network/default_multiplexer.hpp>
 #include <spdlog/spdlog.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 
 namespace labelmesh::actors {
@@ -26,6 +27,11 @@ rw_state count(std::optional<std::size_t> result, std::size_t& moved, std::atomi
 
 }  // namespace
 
+Seconds Link::silence() const {
+  int unread = 0;
+  return ioctl(socket, FIONREAD, &unread) == 0 && unread > 0 ? Seconds(0) : now() - last_heard.load();
+}
+
 Connection::Connection(caf::io::network::default_multiplexer& multiplexer, std::unique_ptr<Session> session,
                        std::shared_ptr<Link> link, FrameGuard guard, std::function<void()> closed)
     : scribe(fresh_handle()),
@@ -34,6 +40,7 @@ Connection::Connection(caf::io::network::default_multiplexer& multiplexer, std::
       guard_(std::move(guard)),
       closed_(std::move(closed)),
       stream_(multiplexer, session_->socket().release(), Policy{this}) {
+  link_->socket = stream_.fd();
   stream_.configure_read(caf::io::receive_policy::exactly(FrameGuard::header_size));
 }
 
@@ -94,6 +101,7 @@ void Connection::cut() { detach(&stream_.backend(), true); }
 void Connection::remove_from_loop() {
   // Unsent bytes are given up: waiting for a stopped peer to take them would hang our own shutdown.
   shutdown(stream_.fd(), SHUT_RDWR);
+  link_->socket = -1;
   stream_.passivate();
   if (closed_) std::exchange(closed_, nullptr)();
 }

@@ -16,6 +16,10 @@ struct Link {
   std::atomic<Time> last_heard{now()};  ///< any byte counts, so a long message on a slow line is no silence
   std::atomic<std::uint64_t> bytes_sent{0};
   std::atomic<std::uint64_t> bytes_received{0};
+  std::atomic<int> socket{-1};  ///< while it is open
+
+  /// Bytes that wait to be read count as heard: it is then this process that is slow.
+  Seconds silence() const;
 };
 
 /// An authenticated session as a connection of CAF's middleman. Each frame is read whole and shown to the guard before

@@ -10,7 +10,6 @@ namespace labelmesh::actors {
 namespace {
 
 constexpr int the_watcher = -1;
-constexpr Seconds report_interval{0.05};
 
 /// Keeps a site connected to its neighbours and to the watcher, and carries its Trainee's messages.
 class PeerActor final : public Actor<messages::PeerActor> {
@@ -22,7 +21,7 @@ class PeerActor final : public Actor<messages::PeerActor> {
         self_(pipeline::peer_number(node_.cluster, node_.name)),
         restarts_(restarts),
         threads_(node_.threads_for(node_.cluster.client(node_.name))),
-        watch_(node_.cluster.supervision.heartbeat_timeout),
+        watch_(node_.cluster.supervision.heartbeat_timeout, node_.cluster.clients.size()),
         trainee_(node_, threads_, [this](pipeline::Trainee::Output output, Seconds rest) {
           then([this, output = std::move(output), rest] { on_output(output, rest); });
         }) {
@@ -35,6 +34,7 @@ class PeerActor final : public Actor<messages::PeerActor> {
     for (const int neighbour : topology.neighbours(self_))
       if (neighbour < self_) dial(neighbour);
     dial(the_watcher);
+    if (crowds_the_watcher()) hold_until_watched();
     trainee_.wake();
     on_tick({});
     return behave(remote(&PeerActor::on_greeting), remote(&PeerActor::on_letter<messages::Notes>),
@@ -125,7 +125,9 @@ class PeerActor final : public Actor<messages::PeerActor> {
   void on_tick(messages::Tick) {
     if (watch_.tick(now()))
       for (const auto& entry : others_)
-        if (watch_.too_long(network().silence(entry.second.address()))) network().disconnect(entry.second.address());
+        if (watch_.too_long(network().silence(entry.second.address())) &&
+            !(entry.first == the_watcher && crowds_the_watcher()))
+          network().disconnect(entry.second.address());
     if (watcher() || !outcome_) needed_at_ = now();
     // With nobody to dismiss it, it stays a while for neighbours that are late.
     if (watch_.too_long(now() - needed_at_)) {
@@ -158,7 +160,7 @@ class PeerActor final : public Actor<messages::PeerActor> {
       outcome_->peak_memory = 1024 * usage.ru_maxrss;
       outcome_->bytes_sent = network().traffic().sent;
     }
-    if (output.outcome || now() - reported_at_ > report_interval) report();
+    if (output.outcome || now() - reported_at_ > report_interval(node_.cluster)) report();
     if (!(now() + rest < alarm_)) return;
     alarm_ = now() + rest;
     remind(std::max(rest, Seconds(0)), messages::Continuation{[this] {
@@ -172,6 +174,20 @@ class PeerActor final : public Actor<messages::PeerActor> {
   messages::WatcherActor watcher() const {
     return others_.contains(the_watcher) ? caf::actor_cast<messages::WatcherActor>(others_.at(the_watcher))
                                          : messages::WatcherActor();
+  }
+
+  /// Among many busy peers on its host, the watcher gets too little of the processor to admit them or to answer in
+  /// time. No network can fail between them, and the launcher replaces it if it does stall.
+  bool crowds_the_watcher() const {
+    return node_.launch.neighbours > 16 && node_.cluster.client(node_.name).runs_with_launcher();
+  }
+
+  /// The first directory ends the pause.
+  void hold_until_watched() {
+    trainee_.pause(true);
+    remind(node_.cluster.supervision.patience / 4, messages::Continuation{[this] {
+             if (!watcher() && !node_.launch.paused) trainee_.pause(false);
+           }});
   }
 
   void report() {

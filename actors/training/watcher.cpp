@@ -2,6 +2,7 @@
 #include "actors/training/chronicle.hpp"
 #include "actors/training/training_actors.hpp"
 #include "io/output_folder.hpp"
+#include "pipeline/training/setup.hpp"
 
 namespace labelmesh::actors {
 namespace {
@@ -38,14 +39,19 @@ class Watcher final : public Host<messages::WatcherActor> {
   }
 
   void on_whereabouts(messages::Whereabouts whereabouts) {
-    if (const auto peer = reporter()) directory_.addresses[*peer] = std::move(whereabouts.address);
-    publish_directory();
+    const auto peer = reporter();
+    if (peer) directory_.addresses[*peer] = std::move(whereabouts.address);
+    publish_directory(peer);
   }
 
-  void publish_directory() {
+  /// News of one peer goes only to it and its neighbours.
+  void publish_directory(std::optional<int> about = std::nullopt) {
     directory_.paused = shared_.paused;
-    for (const Seat& seat : roster_)
-      if (seat.actor) post(caf::actor_cast<messages::PeerActor>(seat.actor), directory_);
+    const auto is_concerned = [&](int peer) {
+      return !about || peer == about || std::ranges::count(topology_.neighbours(*about), peer) > 0;
+    };
+    for (int peer = 0; const Seat& seat : roster_)
+      if (is_concerned(peer++) && seat.actor) post(caf::actor_cast<messages::PeerActor>(seat.actor), directory_);
   }
 
   void on_progress(const messages::TrainingProgress& progress) {
@@ -100,6 +106,7 @@ class Watcher final : public Host<messages::WatcherActor> {
     close();
   }
 
+  math::Topology topology_ = pipeline::training_topology(cluster_);
   messages::Directory directory_;
   std::optional<Chronicle> chronicle_;
 };

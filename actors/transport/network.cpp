@@ -193,7 +193,7 @@ std::optional<io::Identity> Network::peer(const caf::actor_addr& actor) const {
 Seconds Network::silence(const caf::actor_addr& actor) const {
   if (actor.node() == state_->system.node()) return Seconds(0);
   const auto found = state_->find(serialized(actor.node()));
-  return found ? now() - found->link->last_heard.load() : Seconds::max();
+  return found ? found->link->silence() : Seconds::max();
 }
 
 void Network::disconnect(const caf::actor_addr& actor) {

@@ -90,7 +90,8 @@ void run_node(actors::Node& node) {
   actors::start_logging(node.name);
   // The server, the encoder and the decoder run at once.
   const int threads = node.name == config::server_name ? 3 : 1;
-  actors::Network network(node.kit, actors::Watch(node.cluster.supervision.heartbeat_timeout).interval(), threads);
+  const actors::Watch watch(node.cluster.supervision.heartbeat_timeout, node.cluster.clients.size());
+  actors::Network network(node.kit, watch.interval(), threads);
   if (network.identity().name != node.name)
     throw InputError(R"({} is the kit of "{}", not of "{}"; copy the right one)", node.kit.folder,
                      network.identity().name, node.name);

@@ -118,6 +118,8 @@ void compare_labels(std::span<const Profile> sites, const config::Data& options,
   const auto is_open = [&](std::size_t site) { return !lists(sites[site].accepted, options.label_column); };
   for (std::size_t site = 0; site < sites.size(); ++site)
     if (is_open(site)) refuse_marker(sites[site], tallies[site], sites, tallies, classes.size(), options);
+  // A site that has every class meets all others, and there may be very many pairs.
+  if (std::ranges::any_of(tallies, [&](const Tally& tally) { return tally.counts.size() == classes.size(); })) return;
   for (std::size_t b = 1; b < sites.size(); ++b)
     for (std::size_t a = 0; a < b; ++a)
       if (is_open(a) && is_open(b)) refuse_other_class_names(a, b, sites, tallies, options, difference);

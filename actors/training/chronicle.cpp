@@ -2,10 +2,13 @@
 
 #include <fmt/format.h>
 
+#include "actors/training/training_actors.hpp"
 #include "pipeline/training/setup.hpp"
 
 namespace labelmesh::actors {
 namespace {
+
+constexpr Seconds progress_interval{2};
 
 std::pair<int, std::int64_t> place_of(const messages::StepReport& report) { return {report.phase, report.step}; }
 
@@ -62,7 +65,7 @@ void Chronicle::write_rounds() {
       auto& waiting = reporter.waiting;
       for (; !waiting.empty() && place_of(waiting.front()) <= written_; waiting.pop_front())
         reporter.latest = waiting.front();
-      if (waiting.empty() && !reporter.outcome && now() - reporter.heard < Seconds(0.5)) return;
+      if (waiting.empty() && !reporter.outcome && now() - reporter.heard < 10 * report_interval(cluster_)) return;
       if (!waiting.empty() && (!next || place_of(waiting.front()) < place_of(*next))) next = waiting.front();
     }
     if (!next) return;
@@ -86,6 +89,10 @@ void Chronicle::write_round(const messages::StepReport& round) {
     all.back_offs = std::max(all.back_offs, report.back_offs);
   }
   enter_stage(pipeline::phase_name(cluster_, round.phase));
+  if (now() - progress_shown_ >= progress_interval) {
+    progress_shown_ = now();
+    events_.add("progress", {{"stage", stage_}, {"round", round.step}});
+  }
   // The rounds of the folds say nothing of the model.
   if (stage_ == pipeline::validation_stage) return;
   last_round_ = {
@@ -145,7 +152,7 @@ std::pair<int, io::Json> Chronicle::conclude() {
   summary["training"] = {{"model", cluster_.setting("train.model")},
                          {"algorithm", cluster_.setting("train.algorithm")},
                          {"surrogate", cluster_.setting("train.surrogate")},
-                         {"topology", cluster_.setting("train.topology")},
+                         {"topology", pipeline::topology_name(cluster_)},
                          {"weights", weights}};
   describe(validation.value_or(messages::Validation()), cluster_.job.task, summary);
   for (const auto* key : {"objective", "test_error", "back_offs"})

@@ -18,10 +18,11 @@ struct Introduction {
   messages::TrainingRows rows;  ///< counted as examples
 };
 
-/// The profile follows from the release, and is no part of what identifies a training and its checkpoints.
+/// Only the introduction is part of what identifies a training and its checkpoints.
 struct Greeting {
   Introduction introduction;
   io::Profile profile;
+  std::uint64_t reading = 0;  ///< a checksum of the settings by which the site turns its files into numbers
 };
 
 /// Sums that add up across sites.

@@ -103,7 +103,7 @@ std::vector<Setting> Section::parse(std::string_view text, const std::filesystem
     const toml::table top = toml::parse(text);
     State{top, "", file, settings}.visit(read);
   } catch (const toml::parse_error& error) {
-    throw InputError("{}:{}:{}: {}; write the cluster file as TOML in UTF-8, as `labelmesh init` does", file.string(),
+    throw InputError("{}:{}:{}: {}; write the file as TOML in UTF-8, as `labelmesh init` does", file.string(),
                      error.source().begin.line, error.source().begin.column, error.description());
   }
   return settings;

@@ -4,6 +4,7 @@
 #include "actors/training/trainee_thread.hpp"
 #include "actors/training/training_actors.hpp"
 #include "actors/watch.hpp"
+#include "pipeline/site/gatekeeper.hpp"
 #include "pipeline/training/setup.hpp"
 
 namespace labelmesh::actors {
@@ -21,9 +22,11 @@ class PeerActor final : public SiteActor<messages::PeerActor> {
         restarts_(restarts),
         threads_(node_.threads_for(node_.cluster.client(node_.name))),
         watch_(node_.cluster.supervision.heartbeat_timeout, node_.cluster.clients.size()),
-        trainee_(node_, threads_, [this](pipeline::Trainee::Output output, Seconds rest) {
-          then([this, output = std::move(output), rest] { on_output(output, rest); });
-        }) {
+        trainee_(
+            node_, threads_, [this] { return load_if_allowed(); },
+            [this](pipeline::Trainee::Output output, Seconds rest) {
+              then([this, output = std::move(output), rest] { on_output(output, rest); });
+            }) {
     shared_.peer.set(handle());
   }
 
@@ -53,6 +56,20 @@ class PeerActor final : public SiteActor<messages::PeerActor> {
   }
 
  private:
+  /// On the trainee's thread. Peers need no server, so the terms are those of the site's own cluster file.
+  pipeline::TrainingSource load_if_allowed() {
+    const config::Client& site = node_.cluster.client(node_.name);
+    pipeline::Gatekeeper gatekeeper(node_.cluster, site, node_.launch.by_hand(), *audit_,
+                                    pipeline::terms_of(node_.cluster, "train", node_.launch.starter()));
+    return pipeline::load_training_source(node_.cluster, site, [&](const io::SiteRelease& made) {
+      gatekeeper.clear(made, [this] {
+        awaits_approval_ = true;
+        return trainee_.sleep(Seconds(0.1));
+      });
+      awaits_approval_ = false;
+    });
+  }
+
   // -- Connections
 
   /// Each has its own thread, as a stalled host holds a dialler up.

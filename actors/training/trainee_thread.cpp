@@ -4,8 +4,8 @@
 
 namespace labelmesh::actors {
 
-TraineeThread::TraineeThread(const Node& node, int threads, Deliver deliver)
-    : trainee_(node.cluster, node.name, node.kit),
+TraineeThread::TraineeThread(const Node& node, int threads, pipeline::SourceLoader load, Deliver deliver)
+    : trainee_(node.cluster, node.name, node.kit, std::move(load)),
       threads_(threads),
       deliver_(std::move(deliver)),
       faults_(node.cluster, node.cluster.client(node.name)) {

@@ -15,8 +15,11 @@ class TraineeThread {
   /// Takes what the trainee has to say, and how soon it wants to be woken. It is called on the thread.
   using Deliver = std::function<void(pipeline::Trainee::Output, Seconds)>;
 
-  TraineeThread(const Node& node, int threads, Deliver deliver);
+  TraineeThread(const Node& node, int threads, pipeline::SourceLoader load, Deliver deliver);
   void stop() { thread_.stop(); }
+
+  /// For `load`: as Background::sleep.
+  bool sleep(Seconds time) { return thread_.sleep(time); }
 
   void connect(int neighbour);
   void disconnect(int neighbour);

@@ -2,26 +2,13 @@
 
 #include <caf/actor_system_config.hpp>
 
-#include "messages/console.hpp"
-#include "messages/membership.hpp"
 #include "messages/part.hpp"
-#include "messages/requests.hpp"
-#include "messages/rounds.hpp"
-#include "messages/training.hpp"
+#include "messages/wire_types.hpp"
 
 namespace labelmesh::actors {
 namespace {
 
 using namespace messages;
-
-// clang-format off
-using WireTypes = TypeList<
-    Hello, Welcome, JobTerms, JobOutcome, SiteState, JobWanted, Dismissal, Order,
-    ViewRequest, ViewReply, CommandRequest, CommandReply,
-    Request, Answer,
-    ShareHeader, SharePiece, ShareLoaded, Iterate, Product,
-    Greeting, Notes, MaskSeed, TrainingShare, Whereabouts, Directory, TrainingProgress, TrainingOutcome>;
-// clang-format on
 
 constexpr std::string_view ack_name = "ack";
 

@@ -138,7 +138,7 @@ std::string hash_of(const Release& release) { return fmt::format("{:016x}", rele
 
 std::string describe(const SiteRelease& made) {
   const Release& release = *made.release;
-  if (release.of_rows) return fmt::format("releases all its {} rows, as min_group is 1", release.groups());
+  if (release.of_rows) return fmt::format("releases all its {} rows, each by itself", release.groups());
   if (release.groups() == 0) return "releases nothing, as it has too few subjects for a group";
   std::string text = fmt::format("releases {} groups of {} to {} subjects", release.groups(),
                                  std::ranges::min(release.sizes), std::ranges::max(release.sizes));

@@ -138,7 +138,13 @@ void ConsentStore::ask(const ApprovalRequest& request) const {
 }
 
 void ConsentStore::approve(const ApprovalRequest& request) const {
-  Json record = consent_record(request.exposure);
+  // Those who are not in this job stay agreed to.
+  Exposure wider = request.exposure;
+  const Exposure earlier = agreed().value_or(Exposure());
+  for (const auto names : {&Exposure::sites, &Exposure::workers})
+    for (const std::string& name : earlier.*names)
+      if (std::ranges::count(wider.*names, name) == 0) (wider.*names).push_back(name);
+  Json record = consent_record(wider);
   if (!request.release.empty()) record["approved"] = request.key();
   append_record(record_, record, Access::private_record);
   withdraw();

@@ -30,10 +30,11 @@ void add_result_mask(io::MaskedSum& sum, const messages::MaskSeed& seed, const F
 
 }  // namespace
 
-Trainee::Trainee(const config::Cluster& cluster, std::string name, const io::Kit& kit)
+Trainee::Trainee(const config::Cluster& cluster, std::string name, const io::Kit& kit, SourceLoader load)
     : cluster_(cluster),
       name_(std::move(name)),
       kit_(kit),
+      load_(std::move(load)),
       self_(peer_number(cluster, name_)),
       topology_(training_topology(cluster)),
       flood_(topology_.peers()) {}
@@ -168,7 +169,7 @@ std::vector<int> Trainee::awaited() const {
 
 void Trainee::go_on(double now) {
   if (topic_ < 0)
-    publish(introductions, io::pack(Greeting{training_set_.emplace(cluster_, name_).introduction(),
+    publish(introductions, io::pack(Greeting{training_set_.emplace(cluster_, name_, load_).introduction(),
                                              training_set_->profile(), reading_checksum(cluster_)}));
   else if (identity_ == 0)
     meet();

@@ -33,7 +33,7 @@ class Trainee {
     std::optional<messages::TrainingOutcome> outcome;
   };
 
-  Trainee(const config::Cluster& cluster, std::string name, const io::Kit& kit);
+  Trainee(const config::Cluster& cluster, std::string name, const io::Kit& kit, SourceLoader load = nullptr);
 
   void connect(int neighbour);
   void disconnect(int neighbour);
@@ -98,6 +98,7 @@ class Trainee {
   const config::Cluster& cluster_;
   std::string name_;
   const io::Kit& kit_;
+  SourceLoader load_;
   int self_;
   math::Topology topology_;
   std::set<int> connected_;

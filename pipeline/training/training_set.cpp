@@ -23,7 +23,7 @@ void read_privately(const std::string& site, Read&& read) {
     read();
   } catch (const InputError& error) {
     log_privately(true, error.what());
-    throw InputError("{} cannot use its files; its log says why", site);
+    throw InputError("at site {}: {}", site, error.for_others());
   }
 }
 
@@ -38,8 +38,9 @@ void require_same_settings(const Introduction& first, const Introduction& other)
 
 }  // namespace
 
-TrainingSet::TrainingSet(const config::Cluster& cluster, const std::string& name) : cluster_(cluster), name_(name) {
-  read_privately(name, [&] { source_ = load_training_source(cluster, cluster.client(name)); });
+TrainingSet::TrainingSet(const config::Cluster& cluster, const std::string& name, const SourceLoader& load)
+    : cluster_(cluster), name_(name) {
+  read_privately(name, [&] { source_ = load ? load() : load_training_source(cluster, cluster.client(name)); });
 }
 
 const io::SiteLabels& TrainingSet::given_labels() const {

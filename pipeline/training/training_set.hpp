@@ -35,7 +35,7 @@ struct TrainingTotals {
 /// those of the release, so totals and gradients follow from that alone.
 class TrainingSet {
  public:
-  TrainingSet(const config::Cluster& cluster, const std::string& name);
+  TrainingSet(const config::Cluster& cluster, const std::string& name, const SourceLoader& load = nullptr);
 
   Introduction introduction() const;
 

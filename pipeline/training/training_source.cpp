@@ -7,13 +7,15 @@
 
 namespace labelmesh::pipeline {
 
-TrainingSource load_training_source(const config::Cluster& cluster, const config::Client& site) {
+TrainingSource load_training_source(const config::Cluster& cluster, const config::Client& site,
+                                    const std::function<void(const io::SiteRelease&)>& clear) {
   const auto data = std::make_shared<const io::SiteData>(site, cluster);
   const bool of_groups = cluster.privacy.gradients == config::Gradients::groups && cluster.min_group(site) > 1;
   const io::SiteRelease made = of_groups
                                    ? io::make_release(*data, site, cluster)
                                    : io::SiteRelease{io::release_of_rows(*data, cluster.data, cluster.min_group(site),
                                                                          cluster.privacy.sites_see_labelled)};
+  if (clear) clear(made);
   // A release of rows refers to the data, which live as long as the validator.
   TrainingSource source{made.release, {}, std::make_unique<Validator>(cluster, site, data, made)};
 

@@ -15,6 +15,11 @@ struct TrainingSource {
 };
 
 /// Reads the site's files, and the labels that a run propagated if training is to use them. Throws an InputError.
-TrainingSource load_training_source(const config::Cluster& cluster, const config::Client& site);
+/// `clear` sees the release first, and may wait or refuse.
+TrainingSource load_training_source(const config::Cluster& cluster, const config::Client& site,
+                                    const std::function<void(const io::SiteRelease&)>& clear = nullptr);
+
+/// A peer's own way to call that.
+using SourceLoader = std::function<TrainingSource()>;
 
 }  // namespace labelmesh::pipeline

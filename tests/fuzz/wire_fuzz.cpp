@@ -1,10 +1,14 @@
 #include <caf/actor_system.hpp>
+#include <caf/actor_system_config.hpp>
 #include <caf/binary_deserializer.hpp>
 #include <caf/io/basp/header.hpp>
 
 #include "actors/transport/window.hpp"
-#include "actors/transport/wire_types.cpp"
+#include "actors/transport/wire_types.hpp"
 #include "io/archive.hpp"
+#include "io/release/profile.hpp"
+#include "messages/wire_types.hpp"
+#include "pipeline/site/agreement.hpp"
 #include "tests/support/frames.hpp"
 
 // Any bytes from an admitted peer end in a message, a dropped frame or a closed connection. They take the way of real
@@ -34,7 +38,7 @@ void deliver(const std::vector<char>& payload, actors::Assembly& assembly) {
   std::vector<caf::strong_actor_ptr> stages;
   caf::message message;
   if (source(stages, message)) return;
-  [&]<class... T>(messages::TypeList<T...>) { (unpack_if<T>(message, assembly), ...); }(actors::WireTypes());
+  [&]<class... T>(messages::TypeList<T...>) { (unpack_if<T>(message, assembly), ...); }(messages::WireTypes());
 }
 
 void receive(std::string_view stream, io::Role role, bool dialled) try {
@@ -52,6 +56,19 @@ void receive(std::string_view stream, io::Role role, bool dialled) try {
 } catch (const io::Malformed&) {
 }
 
+template <class T>
+void unpack_as(io::ByteView bytes) try {
+  if (io::pack(io::unpack<T>(bytes)).size() != bytes.size()) std::abort();
+} catch (const io::Malformed&) {
+}
+
+/// The kept samples are bare messages. What sites seal for each other is read in the same way.
+void unpack_as_each(io::ByteView bytes) {
+  const auto each = [&]<class... T>(messages::TypeList<T...>) { (unpack_as<T>(bytes), ...); };
+  each(messages::WireTypes());
+  each(messages::TypeList<pipeline::Agreement, pipeline::LabelledMeans, io::Survey, io::Profile>());
+}
+
 }  // namespace
 }  // namespace labelmesh::test
 
@@ -60,7 +77,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t siz
   using namespace labelmesh;
   static const auto wires = []<class... T>(messages::TypeList<T...>) {
     return std::array{T::wire...};
-  }(actors::WireTypes());
+  }(messages::WireTypes());
+  test::unpack_as_each({bytes, size});
   if (size < 2) return 0;
   const messages::Wire wire = wires.at(bytes[1] % wires.size());
   const int depth = bytes[0] % 8;

@@ -139,6 +139,13 @@ BOOST_AUTO_TEST_CASE(a_job_waits_for_the_approval_of_each_release_and_says_for_w
     BOOST_TEST(contains(story, line));
 }
 
+BOOST_AUTO_TEST_CASE(an_audit_log_of_version_1_is_still_told) {
+  const Finished told = run_labelmesh({"audit", LABELMESH_SOURCE_DIR "/tests/io/answers/site-v1/cluster.toml", "site"});
+  for (const auto* line :
+       {"started by  operator@hub", "hello to server: 1 message, 576 bytes", "ended       converged"})
+    BOOST_TEST(contains(told.output, line));
+}
+
 BOOST_AUTO_TEST_CASE(a_check_is_a_job_like_any_other) {
   cluster.configure("");
   cluster.folder().write("site1.policy.toml", "jobs = ['run']");

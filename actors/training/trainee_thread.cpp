@@ -27,7 +27,7 @@ void TraineeThread::receive(int neighbour, pipeline::Trainee::Message message) {
 }
 
 void TraineeThread::wake() {
-  apply([] {});
+  apply([this] { alarm_ = INFINITY; });
 }
 
 void TraineeThread::pause(bool paused) {
@@ -59,11 +59,13 @@ void TraineeThread::work() {
     if (!sent || sent->share.is_last || std::exchange(delayed_round_, sent->share.round) == sent->share.round) continue;
     if (const Seconds delay = faults_.next_delay(1); delay > Seconds(0)) thread_.sleep(delay);
   }
-  const Seconds rest(moved ? INFINITY : trainee_.wake_time() - clock());
-  if (!moved || !output.letters.empty() || !output.progress.steps.empty() || output.progress.resumed_at > 0 ||
-      output.outcome)
-    deliver_(std::move(output), rest);
-  if (moved) wake();
+  // Most shares only fill an inbox. To tell the actor of each would cost more than the share did.
+  const double wake_time = moved ? INFINITY : trainee_.wake_time();
+  if (wake_time < alarm_ || !output.letters.empty() || !output.progress.steps.empty() ||
+      output.progress.resumed_at > 0 || output.outcome)
+    deliver_(std::move(output), Seconds(wake_time - clock()));
+  alarm_ = std::fmin(alarm_, wake_time);
+  if (moved) apply([] {});
 }
 
 }  // namespace labelmesh::actors

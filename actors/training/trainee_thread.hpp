@@ -38,6 +38,7 @@ class TraineeThread {
   InjectedFaults faults_;
   Time origin_ = now();
   std::optional<Time> paused_at_;
+  double alarm_ = INFINITY;  ///< the earliest time that it has asked to be woken at, since it last was
   std::int64_t delayed_round_ = -1;
   std::atomic<int> waiting_changes_{0};
   Background thread_;

@@ -25,6 +25,10 @@ class Flood {
   messages::Notes take_news_for(int neighbour);
 
   bool contains(int topic, int origin) const { return notes_.contains({topic, origin}); }
+  bool has_any(int topic) const {
+    const auto first = notes_.lower_bound({topic, 0});
+    return first != notes_.end() && first->second.topic == topic;
+  }
   io::ByteView content(int topic, int origin) const { return notes_.at({topic, origin}).content; }
 
   /// The peers that have not been heard on this topic.

@@ -126,7 +126,7 @@ bool Trainee::work(double now) {
   }
   if (ended_) return false;
   // Results that have all come are good, whoever has given up since.
-  if (trained_ && std::ssize(flood_.missing(given_up)) < topology_.peers() && !flood_.missing(results).empty())
+  if (trained_ && flood_.has_any(given_up) && !flood_.missing(results).empty())
     return give_up("another site could not go on"), true;
   if (is_in_phase()) {
     if (moved) after_round(now);

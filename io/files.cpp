@@ -7,15 +7,12 @@
 #include <unistd.h>
 
 #include "config/error.hpp"
+#include "io/folder_sync.hpp"
 
 namespace labelmesh::io {
 
 Descriptor::~Descriptor() {
   if (descriptor_ >= 0) close(descriptor_);
-}
-
-bool sync_folder(const std::filesystem::path& folder) {
-  return fsync(Descriptor(open(folder.c_str(), O_RDONLY | O_CLOEXEC)).get()) == 0 || errno == EINVAL;
 }
 
 void write_file(const std::filesystem::path& file, std::string_view content, Access access) {
@@ -54,7 +51,7 @@ void write_file(const std::filesystem::path& file, std::span<const ByteView> par
   if (nameless) require(linkat(AT_FDCWD, handle.c_str(), AT_FDCWD, draft.c_str(), AT_SYMLINK_FOLLOW) == 0);
   require(close(out.release()) == 0);
   require(rename(draft.c_str(), file.c_str()) == 0);
-  if (access == Access::private_record) require(sync_folder(folder));
+  if (access == Access::private_record) sync_folder(folder);
 }
 
 std::string read_file(const std::filesystem::path& file) {

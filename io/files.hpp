@@ -36,9 +36,6 @@ enum class Access {
 
 constexpr bool is_private(Access access) { return access == Access::owner_only || access == Access::private_record; }
 
-/// Puts the names in a folder on the disk. Returns false, and sets errno, if that fails.
-bool sync_folder(const std::filesystem::path& folder);
-
 /// Writes a file, and its folders, so that it appears whole or not at all, even if the process is killed.
 void write_file(const std::filesystem::path& file, std::string_view content, Access access = Access::usual);
 

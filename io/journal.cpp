@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "config/error.hpp"
+#include "io/folder_sync.hpp"
 
 namespace labelmesh::io {
 
@@ -41,7 +42,7 @@ void append_record(const std::filesystem::path& file, const Json& record, Access
   require(write(out.get(), line.data(), line.size()) == std::ssize(line));
   if (access < Access::durable) return;
   require(fdatasync(out.get()) == 0);
-  if (size == 0) require(sync_folder(absolute(file).parent_path()));
+  if (size == 0) sync_folder(absolute(file).parent_path());
 }
 
 void read_records(const std::filesystem::path& file, const std::function<void(const Json&)>& take) {

@@ -13,7 +13,7 @@ struct OwnSite : LongStudy {
     cluster.configure(address + tables, {by_hand});
     BOOST_TEST_REQUIRE(run_labelmesh({"provision", cluster.file()}).status == 0);
     copy(cluster.folder() / "cluster.kits/site0", cluster.folder() / "home",
-         std::filesystem::copy_options::overwrite_existing);
+         std::filesystem::copy_options::recursive | std::filesystem::copy_options::overwrite_existing);
     cluster.folder().write("home/site0.csv", cluster.folder().read("site0.csv"));
   }
 

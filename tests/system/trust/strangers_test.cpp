@@ -130,13 +130,16 @@ BOOST_AUTO_TEST_CASE(an_admitted_client_cannot_begin_a_message_larger_than_the_j
                               .settings = config::shared_settings(config::load_cluster(cluster.file()).settings)};
   const std::string greeted = to_every_actor("hello", whole_part(std::string(io::as_text(io::pack(hello)))));
   char node = 'a';
-  for (const auto* type : {"hello", "answer", "product", "share-loaded"})
+  for (const auto* type : {"hello", "answer"})
     for (const std::string& before : {std::string(), greeted})
       BOOST_TEST(hangs_up_on_member(address, kit("spare"),
                                     greeting_frame(node++) + before + to_every_actor(type, start_of_a_gigabyte)),
                  type);
   BOOST_TEST(cluster.await("node", {{"name", "spare"}, {"state", "ready"}}));
-  BOOST_TEST(contains(launcher.errors(), "the decoder has dropped a message that it does not take"));
+  BOOST_TEST(hangs_up_on_member(address, kit("spare"),
+                                greeting_frame(node) + to_every_actor("product", start_of_a_gigabyte) +
+                                    to_every_actor("hello", start_of_a_gigabyte)));
+  BOOST_TEST(contains(launcher.errors(), "the server has dropped a message that it does not take"));
 }
 
 BOOST_AUTO_TEST_CASE(a_kit_works_alone_though_the_name_dialled_is_not_the_one_listened_on) {

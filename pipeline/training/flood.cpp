@@ -45,7 +45,7 @@ void Flood::receive(int neighbour, messages::Notes notes) {
 
 void Flood::add(messages::Note note) { keep(std::move(note), true); }
 
-void Flood::keep(messages::Note note, bool own) {
+void Flood::keep(messages::Note&& note, bool own) {
   const Key key{note.topic, note.origin};
   const bool unasked = own || is_short(note);
   if (note.origin < 0 || note.origin >= peers_ || !notes_.try_emplace(key, std::move(note)).second) return;

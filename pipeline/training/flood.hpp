@@ -52,7 +52,7 @@ class Flood {
     std::set<Key> to_ask_for;
   };
 
-  void keep(messages::Note note, bool own);
+  void keep(messages::Note&& note, bool own);
   void knows(int neighbour, const Key& key);
 
   int peers_;

@@ -105,13 +105,14 @@ BOOST_AUTO_TEST_CASE(only_the_sum_of_held_out_results_can_be_read_and_each_train
 }
 
 BOOST_AUTO_TEST_CASE(when_the_same_files_are_read_as_other_numbers_all_sites_mask_their_totals_anew) {
-  RowOfTrainees row("x,y,label\n\"1,250\",3,dog\n\"2,500\",1,cat\n");
+  // The cells are equal, so that the column is of one kind under both marks, and the sites introduce themselves alike.
+  RowOfTrainees row("x,y,label\n\"1,250\",3,dog\n\"1,250\",1,cat\n");
   const std::string settings = row.scratch.read("cluster.toml");
   std::array<std::vector<MatrixD>, 3> seen;
   std::vector<float> centres;
   for (const std::string mark : {".", ","}) {
-    row.cluster =
-        config::load_cluster(row.scratch.write("cluster.toml", settings + "[data]\ndecimal_mark = '" + mark + "'"));
+    row.cluster = config::load_cluster(
+        row.scratch.write("cluster.toml", fmt::format("{}[data]\ndecimal_mark = '{}'", settings, mark)));
     row.notes = Flood(3);
     row.outcomes.clear();
     row.run();

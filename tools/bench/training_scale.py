@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures how the CPU time of labelmesh train grows with the classes and with the sites. docs/training.md quotes it."""
+"""Measures how the CPU time of labelmesh train grows with the classes and the sites. docs/training.md quotes it."""
 
 import argparse
 import itertools
@@ -25,7 +25,8 @@ class Shape:
 # More classes divide the same rows. More sites bring their own.
 SERIES = {
     "classes": [Shape(4, classes, 20_000, 32) for classes in (10, 100, 1000)],
-    "sites": [Shape(sites, 3, 200 * sites, 8) for sites in (25, 256)],
+    "sites": [Shape(sites, 3, 1000 * sites, 8) for sites in (25, 256)],
+    "small-sites": [Shape(sites, 3, 200 * sites, 8) for sites in (25, 256)],
 }
 
 
@@ -42,7 +43,8 @@ def train(trial: Trial) -> tuple[float, float]:
     """The CPU seconds of all processes, and the most seconds between two lines of the log."""
     before = sum(os.times()[2:4])
     lines, times = [], [time.monotonic()]
-    with subprocess.Popen([trial.program, "train", trial.file], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as run:
+    command = [str(trial.program), "train", str(trial.file)]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as run:
         for line in run.stderr or ():
             lines.append(line.decode())
             times.append(time.monotonic())
@@ -59,7 +61,7 @@ def main() -> None:
     arguments = parser.parse_args()
     print("| sites | classes | CPU | times the line above | rounds | held out, right | restarts | longest silence |")
     print("| --- " * 8 + "|")
-    earlier = None
+    earlier = 0.0
     for shape in SERIES[arguments.series]:
         with tempfile.TemporaryDirectory() as folder:
             trial = lay_out(arguments.program.resolve(), Path(folder), shape, arguments.seed)

@@ -115,7 +115,11 @@ class Client final : public SiteActor<messages::ClientActor> {
 
   void on_outcome(const messages::JobOutcome& outcome) {
     job_ = 0;
-    if (audit_) audit_->end_job(outcome.status);
+    if (site_) {
+      // Now, as a dismissal may follow, and again in turn, as the site may not have read the terms yet.
+      audit_->end_job(outcome.status);
+      requests_.run([this, outcome] { audit_->end_job(outcome.status); });
+    }
     // The folder may have been cleared meanwhile.
     update_signal_.listen(standing_);
   }

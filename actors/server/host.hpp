@@ -44,13 +44,20 @@ class Host : public Actor<Interface> {
     if (seat->actor && seat->hello.process != hello.process)
       this->post(seat->actor,
                  messages::Dismissal{1, "another process has joined under this name; start each node once"});
+    const bool is_first_visit = seat->presence == Member::Presence::waiting;
     seat->actor = actor;
     seat->restart_wanted = false;
     seat->join(std::move(hello));
     announce(*seat);
     if (closing_) return this->post(actor, messages::Dismissal{shared_.exit_status});
     this->post(actor, welcome());
-    if (terms_) this->post(actor, *terms_);
+    if (terms_) {
+      this->post(actor, *terms_);
+    } else if (last_job_ && is_first_visit) {
+      // One site's refusal may have ended the job before the others were asked, and their stewards must agree too.
+      this->post(actor, last_job_->first);
+      this->post(actor, last_job_->second);
+    }
     for (const auto& [ticket, request] : requests_)
       if (request.seat == seat) this->template post_packed<messages::Request>(actor, request.packed);
   }
@@ -177,8 +184,10 @@ class Host : public Actor<Interface> {
 
   void record(const messages::JobEnded& ended) {
     record_end(shared_, ended, shared_.node.launch.restarts + shared_.actor_restarts + roster_.restarts(), began_);
+    const messages::JobOutcome outcome{io::Json::parse(ended.summary).value("status", "")};
+    if (terms_) last_job_.emplace(*terms_, outcome);
     terms_.reset();
-    tell_clients(messages::JobOutcome{io::Json::parse(ended.summary).value("status", "")});
+    tell_clients(outcome);
   }
 
   void close() {
@@ -201,6 +210,8 @@ class Host : public Actor<Interface> {
   std::optional<messages::JobTerms> terms_;  ///< from the job's first request to its end
 
  private:
+  std::optional<std::pair<messages::JobTerms, messages::JobOutcome>> last_job_;
+
   messages::Welcome welcome() const { return {shared_.node.launch.stay, revoked_}; }
 
   void turn_away(const messages::ClientActor& actor, const std::string& name, const std::string& reason) {

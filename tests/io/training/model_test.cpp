@@ -44,6 +44,12 @@ BOOST_AUTO_TEST_CASE(a_model_of_version_2_divides_by_its_temperature_and_falls_b
       "id,label,confidence\na,high,0.8451\nb,high,0.8066\nc,'=low,0.7000\n");
 }
 
+BOOST_AUTO_TEST_CASE(a_kept_model_of_version_2_answers_as_it_did) {
+  BOOST_TEST(predictions_as_csv(load_model(sample_model.parent_path() / "model-v2.json"),
+                                LABELMESH_SOURCE_DIR "/config/examples/clinics/later/new.csv")
+                 .starts_with("id,label,confidence\nX-1,healthy,0.8882\nX-2,at risk,0.9979\nX-3,healthy,0.9825\n"));
+}
+
 BOOST_AUTO_TEST_CASE(a_blank_among_categories_is_missing_unless_training_often_saw_it) {
   Model model = load_model(sample_model);
   model.schema.columns[1].categories = {"yes"};

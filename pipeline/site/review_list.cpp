@@ -37,6 +37,37 @@ std::vector<io::ReviewItem> members_to_review(const std::vector<io::ReviewItem>&
   return items;
 }
 
+/// A label spreads far through the graph, which wants typical rows. The other learners gain most where they are least
+/// sure, and those rows are also the likeliest to be wrong. So each gets places on the list by its weight in the blend.
+void make_room_for_unsure_rows(std::vector<io::ReviewItem>& items, float graph_share, const io::SiteRelease& made,
+                               const io::SiteResult& rows, std::vector<RowId> open) {
+  std::ranges::stable_sort(open, {}, [&](RowId row) { return rows.confidence[row]; });
+  // One label settles the rows around it, so a group has one place.
+  const auto kind_of = [&](RowId row) {
+    const bool is_grouped = !made.release->of_rows && made.group_of_row[row] < made.release->groups();
+    return std::pair{is_grouped, is_grouped ? made.group_of_row[row] : row};
+  };
+  const std::vector<io::ReviewItem> offers = items;
+  const auto is_offer = [](const io::ReviewItem& item) { return item.suggested < 0; };
+  std::set<std::pair<bool, RowId>> taken;
+  auto offer = offers.begin();
+  auto unsure = open.begin();
+  float graph_credit = 0.5F;
+  for (io::ReviewItem& item : items) {
+    if (!is_offer(item)) continue;
+    offer = std::find_if(offer, offers.end(),
+                         [&](const auto& it) { return is_offer(it) && !taken.contains(kind_of(it.row)); });
+    unsure = std::find_if(unsure, open.end(), [&](RowId row) { return !taken.contains(kind_of(row)); });
+    graph_credit += graph_share;
+    const bool graphs_turn = graph_credit >= 1;
+    if (graphs_turn) graph_credit -= 1;
+    if (offer == offers.end() || unsure == open.end()) break;
+    item.row = graphs_turn ? offer->row : *unsure;
+    item.confidence = rows.confidence[item.row];
+    taken.insert(kind_of(item.row));
+  }
+}
+
 }  // namespace
 
 ReviewList::ReviewList(std::filesystem::path folder, const io::SiteData& data, const math::Features* features,
@@ -68,15 +99,20 @@ std::vector<std::uint8_t> ReviewList::were_listed(std::span<const RowId> rows) c
   return marks;
 }
 
-std::vector<io::ReviewItem> ReviewList::with_spot_checks(const std::vector<io::ReviewItem>& items,
-                                                         const io::SiteResult& rows, std::uint64_t seed) const {
-  const std::vector<RowId>& labelled = data_.labels().rows;
-  std::set<RowId> taken;
-  for (const io::ReviewItem& item : items) taken.insert(item.row);
-  for (const auto& answered : data_.answers().of_row) taken.insert(answered.first);
+std::vector<RowId> ReviewList::open_rows() const {
   std::vector<RowId> open;
   for (RowId row = 0; row < data_.rows(); ++row)
-    if (!std::ranges::binary_search(labelled, row) && !taken.contains(row)) open.push_back(row);
+    if (!std::ranges::binary_search(data_.labels().rows, row) && !data_.answers().of_row.contains(row))
+      open.push_back(row);
+  return open;
+}
+
+std::vector<io::ReviewItem> ReviewList::with_spot_checks(const std::vector<io::ReviewItem>& items,
+                                                         const io::SiteResult& rows, std::uint64_t seed) const {
+  std::set<RowId> taken;
+  for (const io::ReviewItem& item : items) taken.insert(item.row);
+  std::vector<RowId> open = open_rows();
+  std::erase_if(open, [&](RowId row) { return taken.contains(row); });
   math::Random random(seed);
   std::vector<RowId> drawn = math::sample(std::ssize(open), Index(items.size() / listed_per_spot_check), random);
   std::ranges::shuffle(drawn, random);
@@ -106,8 +142,12 @@ void ReviewList::remember(const std::vector<io::ReviewItem>& items) {
 }
 
 std::vector<io::ReviewItem> ReviewList::choose(const std::vector<io::ReviewItem>& groups, const io::SiteRelease& made,
-                                               const io::SiteResult& rows, std::span<const math::NodeLabel> given) {
-  auto items = with_spot_checks(members_to_review(groups, made, rows, given, data_.answers()), rows, given.size());
+                                               const io::SiteResult& rows, std::span<const math::NodeLabel> given,
+                                               const math::Blend& blend) {
+  auto items = members_to_review(groups, made, rows, given, data_.answers());
+  if (const float others = blend.weights.sum() - blend.weights[0]; others > 0 && !blend.is_regression())
+    make_room_for_unsure_rows(items, 1 - others / blend.weights.sum(), made, rows, open_rows());
+  items = with_spot_checks(items, rows, given.size());
   remember(items);
   return items;
 }

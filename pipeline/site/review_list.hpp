@@ -4,6 +4,7 @@
 
 #include "io/data/label_file.hpp"
 #include "io/release/site_release.hpp"
+#include "math/decision/blend.hpp"
 #include "math/given.hpp"
 
 namespace labelmesh::pipeline {
@@ -21,9 +22,11 @@ class ReviewList {
 
   /// From the server's list of `groups`, with some rows at random among them. `given` are the site's labels.
   std::vector<io::ReviewItem> choose(const std::vector<io::ReviewItem>& groups, const io::SiteRelease& made,
-                                     const io::SiteResult& rows, std::span<const math::NodeLabel> given);
+                                     const io::SiteResult& rows, std::span<const math::NodeLabel> given,
+                                     const math::Blend& blend);
 
  private:
+  std::vector<RowId> open_rows() const;
   std::vector<std::uint64_t> keys(std::span<const RowId> rows) const;
   std::vector<io::ReviewItem> with_spot_checks(const std::vector<io::ReviewItem>& items, const io::SiteResult& rows,
                                                std::uint64_t seed) const;

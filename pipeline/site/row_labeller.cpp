@@ -225,7 +225,7 @@ messages::ResultCounts RowLabeller::deliver(const messages::Deliver& request) {
     rows.values[labels.rows[i]] = labels.values[labels.spellings[i]];
     rows.margins[labels.rows[i]] = 0;
   }
-  rows.review = review_list().choose(study_->groups.review, made_, rows, study_->given);
+  rows.review = review_list().choose(study_->groups.review, made_, rows, study_->given, model.ensemble.blend);
 
   if (!made_.release->of_rows) io::save_group_scores(folder_, *made_.release, study_->groups);
   if (points_.size() > 0 && !cluster_.completion.exact) io::leave_run_model(folder_, model);

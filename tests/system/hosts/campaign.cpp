@@ -107,11 +107,16 @@ void Campaign::check_groups(bool may_be_missing) const {
 
 /// Stops a standing cluster once its job has ended. Commands may be lost to a fault, and are then given again.
 int Campaign::finish_standing(Running& launcher) const {
-  const auto is_over = [&] { return launcher.status() || !cluster_.events("finished").empty(); };
-  if (!eventually(is_over)) return -1;
+  const auto ask = [&](const std::string& command) {
+    Running console = labelmesh({"monitor", cluster_.file(), "--timeout", "1", "--json", "-c", command});
+    eventually([&] { return console.status() || launcher.status(); });
+    return console.output();
+  };
+  // The file of events would not do: a server that dies while it writes the report runs the job again.
+  if (!eventually([&] { return launcher.status() || contains(ask("status"), R"("stage":"finished")"); })) return -1;
   eventually([&] {
-    Running console = labelmesh({"monitor", cluster_.file(), "--timeout", "1", "-c", "stop"});
-    return eventually([&] { return console.status() || launcher.status(); }) && launcher.wait(0.1) >= 0;
+    ask("stop");
+    return launcher.wait(0.1) >= 0;
   });
   return launcher.wait(0);
 }
@@ -154,7 +159,8 @@ void Campaign::run_once(std::uint64_t seed) {
     if (hosts_) hosts_->fetch_results();
     check_files_are_whole();
     check_groups(scenario == Scenario::first_release && status != 0);
-    if (status != 0 && (!restarts || trains)) {
+    // A disk stays full for a process that outlives its first short write.
+    if (status != 0 && (!restarts || contains(launcher.errors(), "No space left on device"))) {
       BOOST_TEST(status == 1);
       BOOST_TEST(contains(launcher.errors(), " error"));
     } else if (status != 0 || !trains) {

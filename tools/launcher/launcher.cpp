@@ -155,6 +155,7 @@ class Launcher {
       return;
     }
     const std::string what = node.on_exit(status, now());
+    if (trains() && !is_server && status == 0 && !unwatched_) give_up_watching();
     if (!node.gone) {
       say("warning", what);
     } else if (is_server && trains() && status > 2) {
@@ -173,6 +174,15 @@ class Launcher {
     } else {
       say("warning", what + "; going on without it");
     }
+  }
+
+  /// A peer has its model and has left, so no server could finish the job.
+  void give_up_watching() {
+    say("warning", "training has ended while the server was away, so there is no summary");
+    unwatched_ = server().gone = true;
+    server().start_at.reset();
+    if (server().process) server().process->kill();
+    server().process.reset();
   }
 
   void stop(int status, const std::string& reason) {

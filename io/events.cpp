@@ -37,7 +37,7 @@ void EventLog::add(std::string_view kind, const Json& fields) {
   const std::scoped_lock lock(mutex_);
   event["time"] = wall_clock();
   if (file_) {
-    // One write for each line, so that a killed process leaves no half line. A full disk must not end the job here.
+    // One write for each line, so that readers see no half line. A full disk must not end the job here.
     const std::string line = to_text(event) + "\n";
     const auto written = write(file_.get(), line.data(), line.size());
     if (written > 0 && written < std::ssize(line))

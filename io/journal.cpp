@@ -11,6 +11,15 @@
 
 namespace labelmesh::io {
 
+bool mend_last_line(const Descriptor& opened, const std::filesystem::path& file) {
+  const off_t size = lseek(opened.get(), 0, SEEK_END);
+  if (char last = 0; size <= 0 || pread(opened.get(), &last, 1, size - 1) != 1 || last == '\n') return true;
+  const std::string content = read_file(file);
+  const std::size_t start = content.rfind('\n') + 1;
+  if (Json::accept(std::string_view(content).substr(start))) return write(opened.get(), "\n", 1) == 1;
+  return ftruncate(opened.get(), off_t(start)) == 0;
+}
+
 void append_record(const std::filesystem::path& file, const Json& record, Access access) {
   const auto require = [&](bool done) {
     if (!done)
@@ -28,16 +37,9 @@ void append_record(const std::filesystem::path& file, const Json& record, Access
   require(static_cast<bool>(out));
   flock(out.get(), LOCK_EX);
 
-  std::string line = to_text(record) + '\n';
+  require(mend_last_line(out, file));
+  const std::string line = to_text(record) + '\n';
   const off_t size = lseek(out.get(), 0, SEEK_END);
-  if (char last = 0; size > 0 && pread(out.get(), &last, 1, size - 1) == 1 && last != '\n') {
-    const std::string content = read_file(file);
-    const std::size_t start = content.rfind('\n') + 1;
-    if (Json::accept(std::string_view(content).substr(start)))
-      line.insert(0, 1, '\n');
-    else
-      require(ftruncate(out.get(), off_t(start)) == 0);
-  }
   errno = ENOSPC;  // the cause of a short write
   require(write(out.get(), line.data(), line.size()) == std::ssize(line));
   if (access < Access::durable) return;

@@ -17,4 +17,8 @@ inline std::int64_t whole_number_in(const Json& field) {
 /// one is no JSON object, or if `take` finds a field missing or of another type.
 void read_records(const std::filesystem::path& file, const std::function<void(const Json&)>& take);
 
+/// A kill or a full disk can cut a write short. This drops what it left, in a file that is open for reading and
+/// appending. Returns false if it cannot.
+bool mend_last_line(const Descriptor& opened, const std::filesystem::path& file);
+
 }  // namespace labelmesh::io

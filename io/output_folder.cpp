@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "config/error.hpp"
+#include "io/journal.hpp"
 
 namespace labelmesh::io {
 namespace {
@@ -17,6 +18,12 @@ constexpr auto earlier_events_name = ".events.earlier";
 /// This needs no free space.
 void restore_earlier_events(const std::filesystem::path& folder) {
   if (exists(folder / earlier_events_name)) rename(folder / earlier_events_name, folder / events_name);
+}
+
+/// A server may have been killed in the middle of a line.
+void mend_events(const std::filesystem::path& folder) {
+  const auto file = folder / events_name;
+  mend_last_line(Descriptor(open(file.c_str(), O_RDWR | O_APPEND | O_CLOEXEC)), file);
 }
 
 }  // namespace
@@ -46,6 +53,7 @@ void OutputFolder::begin(EventLog& events, bool same_run) const {
     remove(folder_ / events_name);
   }
   try {
+    mend_events(folder_);
     events.open(folder_ / events_name);
   } catch (const std::exception&) {
     restore_earlier_events(folder_);
@@ -62,6 +70,7 @@ void OutputFolder::succeed(const Json& summary) const {
 std::filesystem::path OutputFolder::fail(const Json& summary) const {
   const auto place = summary_of_results(folder_) ? folder_ / "failed" : folder_;
   try {
+    mend_events(folder_);
     write_file(place / "summary.json", to_text(summary, 2) + "\n");
     if (exists(folder_ / events_name)) rename(folder_ / events_name, place / events_name);
   } catch (const std::exception&) {

@@ -147,7 +147,7 @@ class PeerActor final : public SiteActor<messages::PeerActor> {
             !(entry.first == the_watcher && crowds_the_watcher()))
           network().disconnect(entry.second.address());
     if (watcher() || !outcome_) needed_at_ = now();
-    // With nobody to dismiss it, it stays a while for neighbours that are late, and for a launcher to replace the server.
+    // With nobody to dismiss it, it stays a while for late neighbours, and for a launcher to replace the server.
     if (watch_.too_long((now() - needed_at_) / (node_.launch.by_hand() ? 1 : 4))) {
       if (outcome_->exit_status != 0) spdlog::error(outcome_->reason);
       audit_->end_job(outcome_->status);

@@ -38,7 +38,7 @@ class ReviewPage(unittest.TestCase):
             options.add_argument(f"--{flag}")
         if os.geteuid() == 0:
             options.add_argument("--no-sandbox")
-        cls.browser = webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
+        cls.browser = webdriver.Chrome(service=Service(shutil.which("chromedriver") or "chromedriver"), options=options)
         cls.addClassCleanup(cls.browser.quit)
 
     def setUp(self) -> None:

@@ -123,8 +123,8 @@ def study(trial: Trial, seed: int, by_page: bool) -> tuple[float, float, bool]:
             else:
                 label_at_random(trial, ANSWERS, random)
             tell(trial, "start", "wait")
-        estimate = trial.summary()["estimate"]
-        return first, trial.accuracy(), estimate["low"] <= trial.accuracy() <= estimate["high"]
+    estimate = trial.summary()["estimate"]
+    return first, trial.accuracy(), estimate["low"] <= trial.accuracy() <= estimate["high"]
 
 
 def compare_choices(make: Callable[[int], Trial], seeds: range) -> None:

@@ -10,6 +10,12 @@ struct StoredScores {
   std::vector<std::int32_t> classes;
   std::vector<double> values;
   std::vector<float> confidence;
+
+  bool fit(std::size_t groups) const {
+    const auto is_named = [&](std::int32_t found) { return found < std::ssize(class_names); };
+    return classes.size() == groups && confidence.size() == groups &&
+           (values.empty() ? std::ranges::all_of(classes, is_named) : values.size() == groups);
+  }
 };
 
 }  // namespace
@@ -23,18 +29,18 @@ void save_group_scores(const std::filesystem::path& folder, const Release& relea
 Propagated read_group_scores(const std::filesystem::path& folder, const Release& release) {
   if (release.groups() == 0) return {};
   const auto stored = Checkpoints(folder, release.fingerprint).load<StoredScores>(group_scores_name);
-  if (!stored)
+  if (!stored || !stored->fit(release.groups()))
     throw InputError("{} was made before the site's release changed; repeat labelmesh run",
                      (folder / "labels.csv").string());
   std::vector<RowId> open = release.sizes;
   for (const RowId group : release.labels.rows) --open[group];
   Propagated found;
   for (RowId group = 0; group < open.size(); ++group) {
-    if (open[group] == 0 || stored->classes.at(group) < 0) continue;
+    if (open[group] == 0 || stored->classes[group] < 0) continue;
     found.rows.push_back(group);
-    found.labels.push_back(stored->values.empty() ? stored->class_names.at(stored->classes[group])
-                                                  : fmt::format("{}", stored->values.at(group)));
-    found.confidence.push_back(stored->confidence.at(group));
+    found.labels.push_back(stored->values.empty() ? stored->class_names[stored->classes[group]]
+                                                  : fmt::format("{}", stored->values[group]));
+    found.confidence.push_back(stored->confidence[group]);
   }
   return found;
 }

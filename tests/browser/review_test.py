@@ -124,7 +124,8 @@ class ReviewPage(unittest.TestCase):
         self.assertEqual((len(set(answered)), self.text("#answers")), (20, "20 answers"))
         self.press("u")
         self.assertEqual(self.text("#row"), answered.pop())
-        self.assertEqual(self.browser.execute_script("return document.querySelectorAll('img,b,i,u,body script').length"), 0)
+        count_markup = "return document.querySelectorAll('img,b,i,u,body script').length"
+        self.assertEqual(self.browser.execute_script(count_markup), 0)
         self.assertEqual(self.browser.title, "labelmesh review: north")
 
         page.kill()
@@ -146,7 +147,8 @@ class ReviewPage(unittest.TestCase):
         def status(method: str, path: str, **headers: str) -> int:
             connection = http.client.HTTPConnection(address.netloc)
             form = {"Content-Type": "application/x-www-form-urlencoded"}
-            connection.request(method, path, f"ticket={ticket}&label=well" if method == "POST" else None, form | headers)
+            body = f"ticket={ticket}&label=well" if method == "POST" else None
+            connection.request(method, path, body, form | headers)
             with connection.getresponse() as response:
                 response.read()
                 return response.status
@@ -166,7 +168,8 @@ class ReviewPage(unittest.TestCase):
         self.browser.refresh()
         forge = """fetch(arguments[0], {method: 'POST', mode: 'no-cors', body: new URLSearchParams(arguments[1])})
             .then(response => arguments[2](response.type), error => arguments[2](String(error)))"""
-        reply = self.browser.execute_async_script(forge, f"http://{address.netloc}{label}", f"ticket={ticket}&label=well")
+        target = f"http://{address.netloc}{label}"
+        reply = self.browser.execute_async_script(forge, target, f"ticket={ticket}&label=well")
         self.assertEqual(reply, "opaque")
         self.assertFalse((self.folder / "site-groups/north.answers.jsonl").exists())
 

@@ -5,6 +5,8 @@
 
 #include <fmt/ranges.h>
 
+#include "config/error.hpp"
+
 namespace labelmesh::config {
 namespace {
 
@@ -15,6 +17,9 @@ void read_policy(Section& section, Policy& policy) {
   section.texts("participants", policy.participants.emplace());
   if (!section.has("participants")) policy.participants.reset();
   section.flag("approve_releases", policy.approve_releases);
+  // A save that has failed must not allow everything.
+  if (section.keys().empty())
+    throw InputError("{} sets nothing; restore it, or remove it to have no policy", policy.file.string());
   const Policy open;
   for (const std::string& job : policy.jobs)
     if (std::ranges::count(open.jobs, job) == 0)

@@ -11,12 +11,29 @@
 
 namespace labelmesh::io {
 
+namespace {
+
+/// Sound JSON that ends too early, perhaps in the zeros of a power cut. Other damage must not pass in silence.
+bool is_cut_short(std::string_view line) {
+  line = line.substr(0, line.find('\0'));
+  try {
+    std::ignore = Json::parse(line);
+    return false;
+  } catch (const Json::parse_error& error) {
+    return error.byte > line.size();
+  } catch (const Json::exception&) {
+    return false;
+  }
+}
+
+}  // namespace
+
 bool mend_last_line(const Descriptor& opened, const std::filesystem::path& file) {
   const off_t size = lseek(opened.get(), 0, SEEK_END);
   if (char last = 0; size <= 0 || pread(opened.get(), &last, 1, size - 1) != 1 || last == '\n') return true;
   const std::string content = read_file(file);
   const std::size_t start = content.rfind('\n') + 1;
-  if (Json::accept(std::string_view(content).substr(start))) return write(opened.get(), "\n", 1) == 1;
+  if (!is_cut_short(std::string_view(content).substr(start))) return write(opened.get(), "\n", 1) == 1;
   return ftruncate(opened.get(), off_t(start)) == 0;
 }
 
@@ -55,7 +72,7 @@ void read_records(const std::filesystem::path& file, const std::function<void(co
     const std::string_view line = rest.substr(0, rest.find('\n'));
     const bool unfinished = line.size() == rest.size();
     rest.remove_prefix(line.size() + !unfinished);
-    if (line.find_first_not_of(" \t\r") == std::string_view::npos || (unfinished && !Json::accept(line))) continue;
+    if (line.find_first_not_of(" \t\r") == std::string_view::npos || (unfinished && is_cut_short(line))) continue;
     const auto refuse = [&] {
       throw InputError("{}:{}: the line is not as labelmesh wrote it; restore the file, or remove the line",
                        file.string(), number);

@@ -107,6 +107,16 @@ BOOST_AUTO_TEST_CASE(a_line_cut_short_by_a_crash_does_not_count_and_other_damage
   folder.write(file, whole.substr(0, whole.size() - 1));
   answer(*data, 2, "z");
   BOOST_TEST(labels_of(table) == "xyz");
+  for (std::size_t size = whole.find('\n') + 1; size + 1 < whole.size(); ++size) {
+    folder.write(file, whole.substr(0, size) + std::string(size % 2, '\0'));
+    BOOST_TEST(labels_of(table) == "x--");
+  }
+  std::string as_one_line = whole;
+  std::ranges::replace(as_one_line, '\n', '\r');
+  folder.write(file, as_one_line);
+  answer(*data, 2, "z");
+  BOOST_TEST(folder.read(file).starts_with(as_one_line));
+  BOOST_TEST(test::contains(test::input_error([&] { read(table); }), "site.answers.jsonl:1: the line is not as"));
   folder.write(file, whole + "{\"version\":1}\n");
   BOOST_TEST(test::contains(test::input_error([&] { read(table); }), "site.answers.jsonl:3: the line is not as"));
 }

@@ -220,6 +220,8 @@ BOOST_AUTO_TEST_CASE(an_aborted_job_stays_aborted_even_if_the_server_then_crashe
   BOOST_TEST_REQUIRE(cluster.await("finished"));
   let_pass(0.2);
   signal_node(cluster, "server", SIGKILL);
+  BOOST_TEST_REQUIRE(cluster.await("listening", {{"restarts", 1}}));
+  BOOST_TEST(run_labelmesh({"monitor", cluster.file(), "-c", "wait ready", "-c", "stop"}).status == 0);
   BOOST_TEST(launcher.wait() == 1);
   BOOST_TEST(cluster.summary()["status"] == "aborted");
   BOOST_TEST(cluster.events("start").size() == 1U);

@@ -183,6 +183,8 @@ BOOST_AUTO_TEST_CASE(a_private_column_stays_at_home_under_any_name) {
   BOOST_TEST(contains(released(), R"(site0.policy.toml: private_columns names "x 77", which is no column)"));
   set_policy("private_colums = ['x7']");
   BOOST_TEST(contains(released(), "site0.policy.toml:1: private_colums is not a known key"));
+  set_policy("");
+  BOOST_TEST(contains(released(), "site0.policy.toml sets nothing"));
 }
 
 BOOST_AUTO_TEST_CASE(the_hub_hears_why_a_file_cannot_be_read_but_none_of_its_cells) {

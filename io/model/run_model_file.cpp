@@ -113,6 +113,8 @@ bool parts_fit(const RunModel& model) {
   const auto fits = [&](const math::Learner& learner) {
     return std::visit([&](const auto& held) { return held.fits(inputs, outputs); }, learner);
   };
+  // The search must be able to square any difference of two points.
+  if (!(4 * model.points.rowwise().squaredNorm()).allFinite()) return false;
   return scaling.centre.size() == model.schema.features && basis.rows() == model.schema.features && basis.size() > 0 &&
          (to_principal.size() == 0 || to_principal.rows() == basis.cols()) && model.points.cols() == basis.cols() &&
          model.points.rows() > 0 && model.scores.is_sound(model.points.rows(), model.score_columns()) && learners > 0 &&

@@ -51,6 +51,7 @@ class Launcher {
     for (Managed& node : nodes_)
       if (node.process) node.process->kill();
     server().process.reset();
+    if (unwatched_ && failure_.empty()) require_all_peers();
     if (!failure_.empty()) record_failure();
     return status_.value_or(1);
   }
@@ -63,6 +64,7 @@ class Launcher {
     using Ward::Ward;
     std::optional<Process> process;
     bool ending = false;
+    bool succeeded = false;
     io::Kit kit;  ///< of a remote one
   };
 
@@ -76,7 +78,18 @@ class Launcher {
   bool trains() const { return launch_.job == actors::JobKind::train; }
 
   /// Peers need no server once they know each other, and then end by themselves.
-  bool trains_unwatched() const { return unwatched_ && !deadline_ && !std::ranges::all_of(nodes_, &Managed::gone); }
+  bool trains_unwatched() const {
+    return unwatched_ && !deadline_ && now() < last_peer_due_ && !std::ranges::all_of(nodes_, &Managed::gone);
+  }
+
+  /// With no server to say so, the launcher must tell of a peer that is missing.
+  void require_all_peers() {
+    for (const Managed& node : nodes_) {
+      if (!node.entry.is_site() || node.succeeded) continue;
+      status_ = std::max(status_.value_or(0), 1);
+      failure_ = node.entry.name + " did not finish, so the others' models may lack what its rows teach; train again";
+    }
+  }
 
   /// A remote client must be told the server's port.
   bool may_start(const Managed& node) const {
@@ -149,6 +162,7 @@ class Launcher {
 
   void on_exit(Managed& node, int status) {
     node.process.reset();
+    node.succeeded = status == 0;
     const bool is_server = &node == &server();
     if (deadline_ || (status_ && !unwatched_ && !launch_.stay)) {
       node.gone = true;
@@ -163,6 +177,7 @@ class Launcher {
       say("warning", what + "; training goes on, without events or a summary");
     } else if (unwatched_) {
       status_ = std::max(status_.value_or(0), status > 2 ? 1 : status);
+      last_peer_due_ = std::min(last_peer_due_, now() + cluster_.supervision.patience);
     } else if (is_server) {
       status_ = status == 2 ? 2 : 1;
       if (status != 2) failure_ = what + "; run the job again to resume it";
@@ -218,6 +233,7 @@ class Launcher {
   std::optional<config::Address> listening_;  ///< a restarted server takes the same port
   bool reloads_ = false;
   bool unwatched_ = false;  ///< training has lost its server for good
+  Time last_peer_due_ = Time::max();
   std::optional<int> status_;
   std::string failure_;           ///< until the server has reported it
   std::optional<Time> deadline_;  ///< for the nodes to end by themselves

@@ -172,7 +172,7 @@ class Launcher {
     if (trains() && !is_server && status == 0 && !unwatched_) give_up_watching();
     if (!node.gone) {
       say("warning", what);
-    } else if (is_server && trains() && status > 2) {
+    } else if (is_server && trains() && listening_ && status > 2) {
       unwatched_ = true;
       say("warning", what + "; training goes on, without events or a summary");
     } else if (unwatched_) {

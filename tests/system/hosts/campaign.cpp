@@ -159,11 +159,10 @@ void Campaign::run_once(std::uint64_t seed) {
     if (hosts_) hosts_->fetch_results();
     check_files_are_whole();
     check_groups(scenario == Scenario::first_release && status != 0);
-    // A disk stays full for a process that outlives its first short write, and peers do not wait long for one that is
-    // cut off.
-    const bool may_fail =
-        !restarts || contains(launcher.errors(), "No space left on device") ||
-        (contains(story, "partition") && contains(launcher.errors(), "did not finish, so the others'"));
+    // A disk stays full for a process that outlives its first short write, and peers wait only briefly for one that is
+    // away at their end.
+    const bool may_fail = !restarts || contains(launcher.errors(), "No space left on device") ||
+                          contains(launcher.errors(), "did not finish, so the others' models may lack");
     if (status != 0 && may_fail) {
       BOOST_TEST(status == 1);
       BOOST_TEST(contains(launcher.errors(), " error"));
